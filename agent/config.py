@@ -87,6 +87,9 @@ class AgentConfig(Section):
     mode: Annotated[Mode, BeforeValidator(folded)] = Mode.ASK
     timezone: Annotated[str, AfterValidator(_zone_name)] | None = None
     notify_after_seconds: float = 15
+    language: Annotated[Literal["auto", "en", "zh", "ru", "ar", "id"], BeforeValidator(folded)] = "auto"
+    progress: Annotated[Literal["none", "brief", "full"], BeforeValidator(folded)] = "brief"
+    suggestions: bool = True
 
 
 class LimitsConfig(Section):

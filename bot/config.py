@@ -23,3 +23,4 @@ class TelegramConfig(Section):
     owner_id: PositiveInt | None = None
     poll_seconds: Annotated[int, Field(ge=1, le=50)] = 50
     messages_per_second: PositiveFloat = 1
+    rich_messages: bool = True

@@ -24,6 +24,7 @@ EVERYWHERE = (
         "voice",
         "attachments",
     ),
+    *("language", "settings", "chats", "visuals"),
     *("web", "chat_mode", "memory", "skills", "subagents", "mcp", "outside_agents", "browser"),
 )
 ON_A_PHONE = ("screen", "phone_services", "vault", "routines")

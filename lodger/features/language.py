@@ -1,0 +1,7 @@
+"""Follows the owner's language."""
+
+from lodger.app import App
+
+
+def attach(app: App) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""/settings"""
+
+from lodger.app import App
+
+
+def attach(app: App) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""Charts, diagrams, pages and follow-ups."""
+
+from lodger.app import App
+
+
+def attach(app: App) -> None:
+    pass
