@@ -2,6 +2,8 @@
 
 import codecs
 
+from agent.language import tr
+
 
 def decoded(content: bytes) -> str:
     """A text file, whatever byte order mark and line endings its editor gave it."""
@@ -38,12 +40,16 @@ def lines(*pieces: str | None) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """English, for the model. What the owner reads goes through `trn`."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:
     minutes, seconds = divmod(max(round(seconds), 0), 60)
     hours, minutes = divmod(minutes, 60)
-    if hours:
-        return f"{hours} h {minutes} min"
-    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+    parts = [
+        tr("{n} h", n=hours) if hours else "",
+        tr("{n} min", n=minutes) if minutes else "",
+        tr("{n} s", n=seconds) if seconds and not hours else "",
+    ]
+    return " ".join(filter(None, parts)) or tr("{n} s", n=0)

@@ -54,8 +54,8 @@ def test_after_a_kill_one_report_tells_the_gap_and_what_became_of_the_work(lodge
     lodger.make_due(time.time() - HOUR)
 
     lodger.start()
-    report = telegram.wait("out of reach for 2 h 0 min").text
-    for part in ("killed", "resumed 1 unfinished run", "water the plants (1 h 0 min late)", "Tea or coffee?"):
+    report = telegram.wait("out of reach for 2 h.").text
+    for part in ("killed", "resumed 1 unfinished run", "water the plants (1 h late)", "Tea or coffee?"):
         assert part in report
     lodger.settle()
     status = reply_to(lodger.restart(), "/status")
