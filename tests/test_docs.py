@@ -3,9 +3,10 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from scripts import reference
 from tests.harness import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def tokens(page):
@@ -30,3 +31,7 @@ def test_links_lead_somewhere(page):
             target = page.parent / name if name else page
             assert target.exists(), link
             assert not anchor or anchor in anchors(target), link
+
+
+def test_the_command_line_reference_is_current():
+    assert reference.PAGE.read_text() == reference.page(), "Run `python -m scripts.reference`."
