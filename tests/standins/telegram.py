@@ -4,17 +4,13 @@ import time
 from itertools import count
 
 from .server import wait_for
-from .telegram_api import TOKEN, BotApi
+from .telegram_api import TOKEN, TOPIC_COLOR, BotApi
 from .telegram_message import Message, command_entities
 from .telegram_rate import FloodControl
 
 OWNER = 4242
 # Everyone has the same name, so that only the id can tell a stranger from the owner.
 NAME = "Robin"
-
-
-def _user(user):
-    return user if isinstance(user, dict) else {"id": user, "is_bot": False, "first_name": NAME}
 
 
 def _private_chat(user_id):
@@ -24,10 +20,18 @@ def _private_chat(user_id):
 class Telegram(BotApi):
     def __init__(self, token=TOKEN):
         self._query_ids = count(9_000_000_001)
+        self.said = []  # What people sent. Its ids interleave with those of `messages`.
+        self.language_code = None  # of the owner's app
         super().__init__(token, {OWNER: _private_chat(OWNER)})
 
+    def _user(self, user):
+        if isinstance(user, dict):
+            return user
+        language = {"language_code": self.language_code} if self.language_code and user == OWNER else {}
+        return {"id": user, "is_bot": False, "first_name": NAME, **language}
+
     def say(self, text, user=OWNER, chat=None, reply_to=None, **message_fields):
-        sender = _user(user)
+        sender = self._user(user)
         message = {"date": int(time.time()), "from": sender, "chat": chat or _private_chat(sender["id"])}
         if text is not None:
             message["text"] = text
@@ -38,7 +42,18 @@ class Telegram(BotApi):
         if message_fields.get("message_thread_id"):
             message["is_topic_message"] = True
         with self._lock:
-            return self.push(message={"message_id": next(self._message_ids), **message, **message_fields})
+            message = {"message_id": next(self._message_ids), **message, **message_fields}
+            self.said.append(message)
+            return self.push(message=message)
+
+    def open_topic(self, name="New chat"):
+        """The owner starts a topic and leaves its name to the bot. Returns its id."""
+        with self._lock:
+            thread = next(self._message_ids)
+            self.topics[thread] = name
+        created = {"name": name, "icon_color": TOPIC_COLOR, "is_name_implicit": True}
+        self.say(None, message_id=thread, message_thread_id=thread, forum_topic_created=created)
+        return thread
 
     def upload(self, content, **fields):
         """The object that a message carries for a file."""
@@ -53,7 +68,7 @@ class Telegram(BotApi):
             button = next((button for button in matches if button["text"] == label), matches[0])
             query = {
                 "id": str(next(self._query_ids)),
-                "from": _user(user),
+                "from": self._user(user),
                 "message": message.wire(),
                 "chat_instance": str(message.chat_id),
                 "data": button["callback_data"],

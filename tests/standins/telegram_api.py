@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 from . import telegram_rules as rules
 from .faults import BadGateway, Drop, Faults, Hang, LoseResponse, Refuse
 from .server import TICK, Disconnect, Server
+from .telegram_blocks import rich_message
 from .telegram_message import Message
 from .telegram_params import Upload, decode, schema_problems
 from .telegram_queue import UpdateQueue
@@ -18,6 +19,7 @@ from .telegram_rate import METERED, FloodControl
 from .telegram_rules import Invalid
 
 TOKEN = "7000000001:AAstandin-0123456789_abcdefghijklmno"
+TOPIC_COLOR = 0x6FB9F0
 ACTIONS = re.compile(
     "typing|choose_sticker|find_location|upload_(photo|document)|(record|upload)_(video|voice|video_note)"
 )
@@ -47,6 +49,9 @@ class BotApi(Server):
         self.webhook = None
         self.blocked = False
         self.rate_limit = True
+        self.has_topics_enabled = False
+        self.topics = {}  # Names, by thread id.
+        self.deleted_topics = set()
         self.next_update_id = 500_000_001
         self.overlapping_polls = 0
         self.calls = []
@@ -67,9 +72,14 @@ class BotApi(Server):
         self._faults = Faults()
         self._poller = None
         self._methods = {
-            "getMe": lambda *_: self.me,
+            "getMe": lambda *_: self.me | {"has_topics_enabled": self.has_topics_enabled},
             "getUpdates": self._get_updates,
             "sendMessage": self._send_message,
+            "sendRichMessage": self._send_rich,
+            "sendMediaGroup": self._send_album,
+            "createForumTopic": self._create_topic,
+            "editForumTopic": self._edit_topic,
+            "deleteForumTopic": self._delete_topic,
             "sendDocument": self._send_document,
             "sendPhoto": lambda params, complain: self._send_document(params, complain, "photo"),
             "sendVoice": lambda params, complain: self._send_document(params, complain, "voice"),
@@ -181,7 +191,7 @@ class BotApi(Server):
         if "parse_mode" in call.params:
             complain("parse_mode is not simulated; send entities")
         previews_off = call.params.get("link_preview_options", {}).get("is_disabled") is True
-        if call.method in ("sendMessage", "editMessageText") and not previews_off:
+        if call.method in ("sendMessage", "editMessageText") and "text" in call.params and not previews_off:
             complain("link previews are not disabled")
         self._flood.check_pause(call.params.get("chat_id"), complain)
 
@@ -194,6 +204,8 @@ class BotApi(Server):
                 raise Refuse(400, "Bad Request: chat not found")
             if self.blocked and call.method.startswith("send"):
                 raise Refuse(403, "Forbidden: bot was blocked by the user")
+            if call.params.get("message_thread_id") in self.deleted_topics:
+                raise Refuse(400, "Bad Request: message thread not found")
             if self.rate_limit and call.method in METERED:
                 self._flood.spend(chat_id, complain)
         if call.method == "getUpdates":
@@ -239,6 +251,54 @@ class BotApi(Server):
         content = rules.message_text(params.get("text"), params.get("entities", []), complain)
         return self._post(params, content, complain)
 
+    def _send_rich(self, params, complain):
+        return self._post(params, (rich_message(params["rich_message"], complain), []), complain)
+
+    def _send_album(self, params, complain):
+        if not 2 <= len(params["media"]) <= 10:
+            raise Invalid("an album takes 2 to 10 items")
+        items = []
+        for item in params["media"]:
+            upload = params.get(item["media"].removeprefix("attach://"))
+            if item["type"] != "photo" or not isinstance(upload, Upload):
+                raise Invalid("only albums of uploaded photos are simulated")
+            rules.photo(upload.content)
+            caption = rules.caption(item.get("caption", ""), item.get("caption_entities", []), complain)
+            items.append((caption, upload))
+        shared = params | {"photo": True, "media_group_id": f"album-{len(self.calls)}"}
+        return [self._post(shared, caption, complain, upload) for caption, upload in items]
+
+    def _check_topic(self, params):
+        if params["chat_id"] not in self._chats:
+            raise Refuse(400, "Bad Request: chat not found")
+        if not self.has_topics_enabled:
+            raise Refuse(400, "Bad Request: the chat is not a forum")
+        if not 1 <= len(params.get("name", "-").strip()) <= 128:
+            raise Invalid("a topic's name takes 1 to 128 characters")
+        if params.get("message_thread_id") in self.deleted_topics:
+            raise Refuse(400, "Bad Request: TOPIC_ID_INVALID")
+
+    def _create_topic(self, params, _):
+        self._check_topic(params)
+        thread = next(self._message_ids)
+        self.topics[thread] = params["name"]
+        return {"message_thread_id": thread, "name": params["name"], "icon_color": TOPIC_COLOR}
+
+    def _edit_topic(self, params, _):
+        self._check_topic(params)
+        if self.topics.get(params["message_thread_id"]) == params.get("name"):
+            raise Refuse(400, "Bad Request: TOPIC_NOT_MODIFIED")
+        self.topics[params["message_thread_id"]] = params.get("name")
+        return True
+
+    def _delete_topic(self, params, _):
+        self._check_topic(params)
+        thread = params["message_thread_id"]
+        self.topics.pop(thread, None)
+        self.deleted_topics.add(thread)
+        self.messages[:] = [message for message in self.messages if message.thread != thread]
+        return True
+
     def _send_location(self, params, complain):
         if not (abs(params["latitude"]) <= 90 and abs(params["longitude"]) <= 180):
             raise Invalid("wrong location specified")
@@ -270,7 +330,7 @@ class BotApi(Server):
             if key not in self._incoming and not self._find(key):
                 raise Refuse(400, "Bad Request: message to be replied not found")
         message = Message(next(self._message_ids), self._chats[params["chat_id"]], self.me, params, upload)
-        message.show(*content, rows)
+        message.show(*content, rows, params.get("rich_message"))
         self.messages.append(message)
         return message.wire()
 
@@ -294,6 +354,10 @@ class BotApi(Server):
         message = self._editable(params)
         if message.document is not None or message.place:
             raise Invalid("there is no text in the message to edit")
+        if rich := params.get("rich_message"):
+            if "text" in params:
+                complain("both text and rich_message")
+            return self._change(message, (rich_message(rich, complain), []), params, complain, rich)
         entities = params.get("entities", [])
         content = rules.message_text(params.get("text"), entities, complain, "MESSAGE_TOO_LONG")
         return self._change(message, content, params, complain)
@@ -307,13 +371,13 @@ class BotApi(Server):
 
     def _edit_markup(self, params, complain):
         message = self._editable(params)
-        return self._change(message, (message.text, message.entities), params, complain)
+        return self._change(message, (message.text, message.entities), params, complain, message.rich)
 
-    def _change(self, message, content, params, complain):
+    def _change(self, message, content, params, complain, rich=None):
         rows = rules.keyboard(params.get("reply_markup", {}), complain)
-        if (*content, rows) == (message.text, message.entities, message.rows):
+        if (*content, rows, rich) == (message.text, message.entities, message.rows, message.rich):
             raise Refuse(400, NOT_MODIFIED)
-        message.show(*content, rows)
+        message.show(*content, rows, rich)
         return message.wire() | {"edit_date": int(time.time())}
 
     def _delete_message(self, params, _):

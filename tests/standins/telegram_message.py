@@ -3,6 +3,7 @@
 import re
 import time
 
+from .telegram_blocks import nodes, words
 from .telegram_rules import units
 
 
@@ -25,6 +26,8 @@ class Message:
         self.place = (params["latitude"], params["longitude"]) if "latitude" in params else None
         self.at = time.monotonic()
         self.text, self.entities, self.rows = "", [], []
+        self.rich = None  # The `rich_message`, if it is one. `text` then holds its words.
+        self.album = params.get("media_group_id")
         self.history = []
         self.last_buttons = []
         self._fixed = {"message_id": message_id, "date": int(time.time()), "chat": chat, "from": sender}
@@ -41,27 +44,35 @@ class Message:
     def labels(self):
         return [button["text"] for button in self.buttons]
 
+    def nodes(self, kind):
+        return [node for node in nodes(self.rich) if node.get("type") == kind]
+
     def styled(self, kind):
+        if self.rich:
+            return [words(node) for node in self.nodes(kind)]
         data = self.text.encode("utf-16-le")
         spans = [(e["offset"], e["offset"] + e["length"]) for e in self.entities if e["type"] == kind]
         return [data[2 * start : 2 * end].decode("utf-16-le") for start, end in spans]
 
-    def show(self, text, entities, rows):
+    def show(self, text, entities, rows, rich=None):
         if self.history[-1:] != [text]:
             self.history.append(text)
         # One step, because tests read these from another thread without the lock.
         last_buttons = [button for row in rows for button in row] or self.last_buttons
-        vars(self).update(text=text, entities=entities, rows=rows, last_buttons=last_buttons)
+        vars(self).update(text=text, entities=entities, rows=rows, rich=rich, last_buttons=last_buttons)
 
     def wire(self):
         """The Bot API's Message object."""
         fields = {
             "message_thread_id": self.thread,
+            "media_group_id": self.album,
             "is_topic_message": bool(self.thread),
             "reply_markup": self.rows and {"inline_keyboard": self.rows},
         }
         if self.place:
             fields["location"] = {"latitude": self.place[0], "longitude": self.place[1]}
+        elif self.rich:
+            fields["rich_message"] = self.rich
         elif self.document is None:
             fields |= {"text": self.text, "entities": self.entities}
         else:

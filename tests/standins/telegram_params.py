@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 SPEC = Path(__file__).resolve().parents[3] / "shared" / "data" / "bot-api.json"
 # A form has no types: these stay text even when they look like JSON.
-TEXTUAL = {"text", "caption", "callback_query_id", "inline_message_id", "message_effect_id", "url"}
+TEXTUAL = {"name", "text", "caption", "callback_query_id", "inline_message_id", "message_effect_id", "url"}
 SCALARS = {"String": (str,), "Integer": (int,), "Float": (int, float), "Boolean": (bool,), "True": (bool,)}
 
 
@@ -59,13 +59,15 @@ def _spec():
     if not SPEC.exists():
         return None
     spec = json.loads(SPEC.read_bytes())
-    # The file describes Bot API 10.1; this field came with 10.3.
+    # The file describes Bot API 10.1. Blocks came with 10.2, and have rules of their own; this, with 10.3.
     newer = {"name": "force_reply", "types": ["Boolean"], "required": False, "description": ""}
     spec["types"]["InlineKeyboardMarkup"]["fields"].append(newer)
     return spec
 
 
 def schema_problems(method, params):
+    if method == "sendMediaGroup":  # Its uploads go by names that the client makes up.
+        params = {name: value for name, value in params.items() if not isinstance(value, Upload)}
     return _object(params, _spec()["methods"][method], "") if _spec() else []
 
 
@@ -92,6 +94,8 @@ def _one(value, name, path):
     wrong = [f"{path} is not {name}: {value!r:.80}"]
     if name in SCALARS:
         return [] if type(value) in SCALARS[name] else wrong
+    if name == "InputRichMessage":
+        return [] if isinstance(value, dict) else wrong
     if name == "InputFile":
         return [] if isinstance(value, Upload) else wrong
     if name.startswith("Array of "):

@@ -11,6 +11,7 @@ PER_SECOND = 1
 JITTER = 0.1
 METERED = {"sendMessage", "sendDocument", "sendPhoto", "sendLocation", "deleteMessage"}
 METERED |= {"editMessageText", "editMessageCaption", "editMessageReplyMarkup"}
+METERED |= {"sendRichMessage", "sendMediaGroup"}
 
 
 def _too_many(seconds):

@@ -78,7 +78,7 @@ def _formatted(text, entities, complain):
         else:
             _check_bounds(entity, text, index)
             if entity["type"] == "text_link":
-                _check_url(entity.get("url", ""), "entity URL")
+                check_url(entity.get("url", ""), "entity URL")
             kept.append(entity)
     if len(kept) > 100:
         complain(f"{len(kept)} entities, of which Telegram keeps 100")
@@ -121,7 +121,7 @@ def _holds(outer, inner):
     return not any({outer["type"], inner["type"]} <= family for family in (QUOTES, LINKS))
 
 
-def _check_url(url, subject):
+def check_url(url, subject):
     named = re.match(r"([a-z][a-z0-9+-]*):(?!\d)", url, re.IGNORECASE)
     scheme = named[1].lower() if named else "http"
     if scheme in ("tg", "ton", "tonsite"):
@@ -184,7 +184,7 @@ def _check_button(button, complain):
     if "copy_text" in button and not 1 <= len(button["copy_text"]["text"]) <= 256:
         raise Invalid("BUTTON_COPY_TEXT_INVALID")
     if "url" in button:
-        _check_url(button["url"], "inline keyboard button URL")
+        check_url(button["url"], "inline keyboard button URL")
 
 
 def commands(entries):
