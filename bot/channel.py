@@ -9,8 +9,8 @@ from typing import Any
 
 from agent import decisions
 from agent.core import Agent
+from agent.language import spoken, tr, trn
 from agent.letters import Address, Letter
-from agent.text import count
 from bot.api import Api, Cause, Trouble
 from bot.budget import Backoff, Budget
 from bot.config import TelegramConfig
@@ -21,6 +21,7 @@ from bot.pairing import Pairing
 from bot.poller import Poller
 from bot.reception import Reception
 from bot.shown import Shown
+from bot.updates import ALLOWED_UPDATES, sender_of
 
 
 class TelegramChannel:
@@ -40,6 +41,9 @@ class TelegramChannel:
         self._reception = Reception(agent, desk, api.bot_id, self.pairing, self._toast)
         self._tasks = asyncio.TaskGroup()
         self._greeted: int | None = None
+        self._menu: tuple[int, str] | None = None  # whom it is published for, and in which language
+        self._publishing = asyncio.Lock()
+        self.on_language: Callable[[str], None] = lambda _: None  # given the tag of the owner's app
         self.on_change: list[Callable[[], None]] = []  # called when `trouble` changes
         self.on_reconnect: list[Callable[[float], None]] = []  # given the time of the poll before
         self._guard = Guard(self.warn)
@@ -95,16 +99,26 @@ class TelegramChannel:
         return f"https://t.me/{me['username']}?start={self.pairing.code()}"
 
     def status(self) -> str:
-        lines = [self.poller.status() if self.pairing.owner() else "Telegram: not paired"]
+        lines = [self.poller.status() if self.pairing.owner() else tr("Telegram: not paired")]
         if trouble := self._courier.trouble:
-            lines.append(f"{count(self._agent.outbox.backlog(CHANNEL), 'message')} to send: {trouble}")
+            n = self._agent.outbox.backlog(CHANNEL)
+            lines.append(trn("{n} message to send: {why}", "{n} messages to send: {why}", n, why=trouble))
         return "\n".join(lines)
 
     def receive(self, updates: list[dict[str, Any]]) -> None:
-        self._reception.store(updates)
+        with self._agent.journal.transaction():
+            self._reception.store(updates)
+            self._notice_language(updates)
         self._catch_up()
         if self._courier.trouble:
             self._courier.retry_now()
+
+    def _notice_language(self, updates: list[dict[str, Any]]) -> None:
+        owner = self.pairing.owner()
+        for update in (each for each in updates if owner and sender_of(each) == owner):
+            sender = next(update[kind]["from"] for kind in ALLOWED_UPDATES if kind in update)
+            if code := sender.get("language_code"):
+                self.on_language(str(code))
 
     def reconnected(self, since: float) -> None:
         self._catch_up()
@@ -131,12 +145,18 @@ class TelegramChannel:
                     waiting.show()
         self._greeted = owner
         self._courier.retry_now()
-        self._tasks.create_task(self._publish_commands(owner))
+        self.renew_menu()
+
+    def renew_menu(self) -> None:
+        if self._greeted and self._menu != (self._greeted, spoken()):
+            self._menu = self._greeted, spoken()
+            self._tasks.create_task(self._publish_commands(self._greeted))
 
     async def _publish_commands(self, owner: int) -> None:
         menu = [{"command": name, "description": text} for name, text in self._desk.short_menu().items()]
         scope = {"type": "chat", "chat_id": owner}
-        await _persist(lambda: self.api.call("setMyCommands", commands=menu, scope=scope))
+        async with self._publishing:  # An earlier one that is being retried must not land last.
+            await _persist(lambda: self.api.call("setMyCommands", commands=menu, scope=scope))
 
     async def _offer_pairing(self, show_link: Callable[[str], None]) -> None:
         show_link(await _persist(self.pairing_link))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Address
 from bot.handlers import ROUTES, info, text
 from bot.handlers.visit import Routes, Typed, Visit
@@ -26,10 +27,11 @@ class Desk:
         self._routes = Routes.joined(self._routes, routes)
 
     def menu(self) -> dict[str, str]:
-        return {name: command.summary for name, command in self._routes.commands.items() if command.summary}
+        return {name: tr(each.summary) for name, each in self._routes.commands.items() if each.summary}
 
     def short_menu(self) -> dict[str, str]:
-        return {name: self._routes.commands[name].summary for name in info.MAIN.split()}
+        menu = self.menu()
+        return {name: menu[name] for name in info.MAIN.split() if name in menu}
 
     def read(self, address: Address, typed: Typed) -> None:
         visit = self._visit(address, typed=typed)
@@ -43,7 +45,13 @@ class Desk:
             elif name and (
                 nearest := difflib.get_close_matches(name, self.menu(), 1, 0.75 if argument else 0)
             ):
-                visit.reply(f"There is no /{name}. Did you mean /{nearest[0]}? /help lists them all.")
+                visit.reply(
+                    tr(
+                        "There is no /{name}. Did you mean /{nearest}? /help lists them all.",
+                        name=name,
+                        nearest=nearest[0],
+                    )
+                )
             else:  # "/tmp is full" is a message, not a mistyped command.
                 text.read(visit, typed)
         except Problem as problem:
@@ -53,7 +61,7 @@ class Desk:
         """Returns a few words on what came of it. `key` is that of the letter that carried the button."""
         verb, _, argument = data.partition(":")
         if verb not in self._routes.buttons:
-            return "This button no longer works."
+            return tr("This button no longer works.")
         try:
             return self._routes.buttons[verb](self._visit(address, key=key), argument) or ""
         except Problem as problem:

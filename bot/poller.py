@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
+from agent.language import phrase, tr
 from agent.text import duration
 from bot.api import Api, Cause, Trouble
 from bot.budget import Backoff
@@ -20,11 +21,11 @@ OVERDUE_SECONDS = 10  # after its own timeout, a poll is taken for dead and reop
 STUCK_SECONDS = 60  # longer than any deadline of a call
 CONFLICT_MEMORY_SECONDS = 1800
 
-RIVAL = (
+RIVAL = phrase(
     "Another program is reading this bot's messages, so some will not reach me. "
     "Stop the other copy, or revoke the token in @BotFather and run `lodger setup`."
 )
-WEBHOOK = "A webhook is set for this bot, so I get no messages. `lodger setup` can remove it."
+WEBHOOK = phrase("A webhook is set for this bot, so I get no messages. `lodger setup` can remove it.")
 
 
 class Audience(Protocol):
@@ -68,7 +69,7 @@ class Poller:
 
     @property
     def plain_trouble(self) -> str | None:
-        return "I was offline" if self.cause in (Cause.OFFLINE, Cause.LOST) else self.trouble
+        return tr("I was offline") if self.cause in (Cause.OFFLINE, Cause.LOST) else self.trouble
 
     def _last_poll(self) -> float:
         return self._heartbeat.stat().st_mtime if self._heartbeat.exists() else time.time()
@@ -78,10 +79,10 @@ class Poller:
         return time.time() - self._last_poll()
 
     def status(self) -> str:
-        lines = [f"Telegram: last poll {duration(self.silence())} ago", self.trouble]
+        lines = [tr("Telegram: last poll {time} ago", time=duration(self.silence())), self.trouble]
         if self.in_conflict and not self.trouble:
             ago = duration(time.time() - self._last_conflict)
-            lines.append(f"Another poller or a webhook was in conflict {ago} ago")
+            lines.append(tr("Another poller or a webhook was in conflict {time} ago", time=ago))
         return "\n".join(filter(None, lines))
 
     async def run(self, audience: Audience) -> None:
@@ -122,7 +123,7 @@ class Poller:
     def _report(self, error: Exception, audience: Audience) -> None:
         text = str(error)
         if isinstance(error, Trouble) and error.cause is Cause.CONFLICT:
-            text = WEBHOOK if error.says("webhook") else RIVAL
+            text = tr(WEBHOOK if error.says("webhook") else RIVAL)
             self._conflicts = self._conflicts + 1 if self.in_conflict else 1
             self._last_conflict = time.time()
             if self._conflicts == 2:  # One alone can be a poll of ours that the network held back.

@@ -70,6 +70,7 @@ class App:
         self.operations: dict[str, Operation] = {}
         self.tasks: list[Callable[[], Coroutine[None, None, None]]] = []  # run while the service does
         self.on_wake: list[Callable[[], None]] = []  # called whenever a poll returns
+        self.on_settings: list[Callable[[], None]] = []  # called when /settings has changed one
         self.restart: Callable[[], None] = lambda: None  # set while the service runs
 
         self.telegram: TelegramChannel | None = None

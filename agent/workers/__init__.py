@@ -10,6 +10,7 @@ from typing import Any
 
 from agent.errors import Problem
 from agent.hosts import processes
+from agent.language import spoken, tr
 from agent.secrets import public_environment
 from agent.workers.wire import receive, send
 
@@ -81,7 +82,7 @@ class _Child:
         self._calls[number] = answer, on_item
         if self._idle:
             self._idle.cancel()
-        send(self._writer, (number, function, arguments, on_item is not None))
+        send(self._writer, (number, function, arguments, on_item is not None, spoken()))
         try:
             return await asyncio.shield(answer)
         except asyncio.CancelledError:
@@ -115,4 +116,4 @@ class _Child:
             self._writer.close()
             for answer, _ in self._calls.values():
                 if not answer.done():
-                    answer.set_exception(WorkerDied("A helper process died; Android may have killed it."))
+                    answer.set_exception(WorkerDied(tr("A helper process died; Android may have killed it.")))

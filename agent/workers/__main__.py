@@ -9,6 +9,7 @@ import sys
 from typing import Any
 
 from agent.errors import Problem
+from agent.language import speak
 from agent.workers.wire import receive, send
 
 
@@ -16,12 +17,15 @@ async def serve(module: str, descriptor: int) -> None:
     reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=descriptor))
     running: dict[int, asyncio.Task[None]] = {}
 
-    async def perform(number: int, name: str, arguments: tuple[Any, ...], streams: bool) -> None:
+    async def perform(
+        number: int, name: str, arguments: tuple[Any, ...], streams: bool, language: str
+    ) -> None:
         async def emit(item: Any) -> None:
             send(writer, (number, "item", item))
             await writer.drain()
 
         try:
+            speak(language)
             result = getattr(importlib.import_module(module), name)(*arguments, *[emit] * streams)
             send(writer, (number, "result", await result if inspect.isawaitable(result) else result))
         except (Exception, asyncio.CancelledError) as error:

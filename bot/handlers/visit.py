@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Address, Letter
 from agent.store.chats import Chat
 from agent.store.queue import Prompt
@@ -54,7 +55,7 @@ OnButton = Callable[[Visit, str], str | None]  # returns the toast
 
 @dataclass(frozen=True)
 class Command:
-    summary: str  # empty: left out of /help
+    summary: str  # a `phrase`; empty: left out of /help
     handle: OnCommand
 
 
@@ -89,5 +90,5 @@ def _register(table: dict[str, T], name: str, route: T) -> T:
 def number(argument: str) -> int:
     """The id in a button's data, which a client is free to make up."""
     if not (argument.isascii() and argument.isdigit() and len(argument) < 18):
-        raise Problem("This button no longer works.")
+        raise Problem(tr("This button no longer works."))
     return int(argument)

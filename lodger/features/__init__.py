@@ -11,6 +11,7 @@ from lodger.config import Config
 from lodger.paths import Paths
 
 EVERYWHERE = (
+    "language",  # first, for what the others say as they start
     *("pairing", "staying_alive", "notification", "outside", "doctor", "update", "backup", "storage"),
     *("projects", "files", "jobs", "undo", "working", "git", "ssh", "privileged"),
     *(
@@ -24,7 +25,7 @@ EVERYWHERE = (
         "voice",
         "attachments",
     ),
-    *("language", "settings", "chats", "visuals"),
+    *("settings", "chats", "visuals"),
     *("web", "chat_mode", "memory", "skills", "subagents", "mcp", "outside_agents", "browser"),
 )
 ON_A_PHONE = ("screen", "phone_services", "vault", "routines")
