@@ -44,7 +44,7 @@ class ShiftedClock:
         lodger.env |= {"FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
 
     def set(self, seconds_ahead):
-        (new := self._file.with_suffix(".new")).write_text(f"+{seconds_ahead}\n")
+        (new := self._file.with_suffix(".new")).write_text(f"{seconds_ahead:+}\n")
         new.replace(self._file)
 
 
@@ -89,6 +89,12 @@ class Lodger:
         self.telegram.rate_limit = real
         return self.configure(telegram={"messages_per_second": None if real else 1000})
 
+    def plant(self, code):
+        """Have the process run this first."""
+        launch = "import runpy; runpy.run_module('lodger', run_name='__main__')"
+        self.program = [sys.executable, "-P", "-c", f"{code}\n{launch}"]
+        return self
+
     def start(self, *arguments, mode=None, wait=True):
         """Run the service, and return once it polls."""
         if mode:
@@ -131,14 +137,26 @@ class Lodger:
     def output(self):
         return (self.folder / "output").read_text()
 
+    def descriptors(self):
+        """What the process has open."""
+        found = []
+        for link in Path(f"/proc/{self.process.pid}/fd").iterdir():
+            with contextlib.suppress(OSError):
+                found.append(str(link.readlink()))
+        return found
+
     def kill(self, tree=True):
         """SIGKILL, as Android does: the parent first, then (if `tree`) all that it started."""
         if self.process and not self.exited:
             self._let_sends_be_recorded()
-            for pid in [self.process.pid, *(descendants(self.process.pid) if tree else [])]:
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-            self.process.wait()
+            self.kill_at_once(tree)
+
+    def kill_at_once(self, tree):
+        process = self.process
+        for pid in [process.pid, *(descendants(process.pid) if tree else [])]:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        process.wait()
 
     def _let_sends_be_recorded(self):
         """A death just after a send repeats the message. Only the crash matrix should meet that."""
@@ -177,7 +195,8 @@ class Lodger:
         """
         wait_for(lambda: not self.telegram.unconfirmed and not self.query(busy), 30, "lodger to settle")
 
-    def make_due(self, moment):
-        """Move every schedule's next time, as the passing of time would. Returns how many there are."""
+    def make_due(self, moment, holding=""):
+        """Move the next time of each schedule `holding` a text, as time would. Returns how many there are."""
         with contextlib.closing(sqlite3.connect(self.state / "journal.db")) as journal, journal:
-            return journal.execute("UPDATE schedules SET next_due = ?", [moment]).rowcount
+            sql = "UPDATE schedules SET next_due = ? WHERE instr(prompt, ?)"
+            return journal.execute(sql, [moment, holding]).rowcount
