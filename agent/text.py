@@ -1,6 +1,7 @@
 """Small helpers for text that a person or a model will read."""
 
 import codecs
+from datetime import datetime
 
 from agent.language import tr
 
@@ -39,6 +40,11 @@ def lines(*pieces: str | None) -> str:
     return "\n".join(filter(None, pieces))
 
 
+def sentences(*pieces: str | None) -> str:
+    """The pieces that are not empty, as one paragraph."""
+    return " ".join(filter(None, pieces))
+
+
 def count(number: int, noun: str) -> str:
     """English, for the model. What the owner reads goes through `trn`."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
@@ -52,4 +58,13 @@ def duration(seconds: float) -> str:
         tr("{n} min", n=minutes) if minutes else "",
         tr("{n} s", n=seconds) if seconds and not hours else "",
     ]
-    return " ".join(filter(None, parts)) or tr("{n} s", n=0)
+    return sentences(*parts) or tr("{n} s", n=0)
+
+
+def weekday(number: int) -> str:
+    """Monday is 0. strftime's names follow the system's locale, not the owner's language."""
+    return (tr("Mon"), tr("Tue"), tr("Wed"), tr("Thu"), tr("Fri"), tr("Sat"), tr("Sun"))[number]
+
+
+def moment(at: datetime) -> str:
+    return f"{weekday(at.weekday())} {at:%Y-%m-%d %H:%M}"
