@@ -37,7 +37,7 @@ class Action:
     remark: str = ""  # shown, but free to change before the tap
     paths: tuple[str, ...] = ()  # the files and folders that a file tool works on, absolute
     outside: bool = False  # it touches files outside the workspace
-    risk: str | None = None  # finishes the sentence "It …"; such an action asks below `full`
+    risk: str | None = None  # whole sentences, translated; such an action asks below `full`
     always_asks: bool = False  # even in `full`
     exact: str | None = None  # what an exact grant must name; None if no grant can cover it
     prefixes: tuple[str, ...] = ()  # prefix grants that cover it, if all are held
@@ -51,5 +51,6 @@ class Action:
     @property
     def seal(self) -> str:
         """Changes if the action is no longer the one that a card showed."""
-        shown = (self.title, self.subject, self.detail, self.outside, self.risk, self.unseen)
+        risk = self.risk and self.risk.removeprefix("It ").removesuffix(".")  # as cards of 0.1 sealed it
+        shown = (self.title, self.subject, self.detail, self.outside, risk, self.unseen)
         return hashlib.sha256(repr(shown).encode()).hexdigest()

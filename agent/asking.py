@@ -7,6 +7,7 @@ from agent import controls
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Event, Posted, Resting
+from agent.language import tr
 from agent.letters import Address, Letter
 from agent.store.log import Entry
 from agent.store.queue import Prompt
@@ -21,7 +22,7 @@ def ask(agent: Agent, address: Address, text: str, ticket: str) -> None:
     prompt = Prompt(text=text, at=time.time(), source=_source(ticket), held=True)
     later = controls.say(agent, agent.chats.current(address), prompt)
     shown = cut_middle(agent.secrets.mask(text), LONGEST_SHOWN)
-    agent.outbox.post(address, Letter(title="Asked from a script", text=shown, note=later or ""))
+    agent.outbox.post(address, Letter(title=tr("Asked from a script"), text=shown, note=later or ""))
 
 
 async def answer(agent: Agent, ticket: str) -> str:

@@ -3,9 +3,10 @@
 from pydantic import BaseModel
 
 from agent.actions import Question
+from agent.language import tr
 from agent.letters import Attachment, Button, Letter
 from agent.store.grants import Rule
-from agent.text import one_line
+from agent.text import lines, one_line
 
 
 class Card(BaseModel, frozen=True):
@@ -34,10 +35,11 @@ class Card(BaseModel, frozen=True):
         else:
             buttons = self._decisions(key)
             if self.covers:
-                notes.append(f"Approve covers {self.covers}.")
+                notes.append(tr("Approve covers {rule}.", rule=self.covers))
             if self.always:
-                notes.append(f"Always allow covers, in this workspace: {'; '.join(map(str, self.always))}")
-        letter = self.decided("\n".join(filter(None, notes)))
+                rules = "; ".join(map(str, self.always))
+                notes.append(tr("Always allow covers, in this workspace: {rules}", rules=rules))
+        letter = self.decided(lines(*notes))
         return letter.model_copy(update={"buttons": buttons, "notify": True, "attachment": picture})
 
     def decided(self, outcome: str) -> Letter:
@@ -51,12 +53,12 @@ class Card(BaseModel, frozen=True):
 
         rows = [
             [
-                Button(label="Approve", data=f"approve:{key}", style="success"),
-                Button(label="Deny", data=f"deny:{key}", style="danger"),
+                Button(label=tr("Approve"), data=f"approve:{key}", style="success"),
+                Button(label=tr("Deny"), data=f"deny:{key}", style="danger"),
             ],
-            offered(self.always, "Always allow", "always") + offered(self.editable, "Edit", "edit"),
-            offered(self.this_run, "Allow for this run", "thisrun"),
-            offered(self.always and self.schedule_id, "Allow for this schedule", "thisschedule"),
+            offered(self.always, tr("Always allow"), "always") + offered(self.editable, tr("Edit"), "edit"),
+            offered(self.this_run, tr("Allow for this run"), "thisrun"),
+            offered(self.always and self.schedule_id, tr("Allow for this schedule"), "thisschedule"),
         ]
         return [row for row in rows if row]
 
@@ -71,5 +73,5 @@ def _choices(question: Question, key: str) -> list[list[Button]]:
         for index, option in enumerate(question.options)
     ]
     if question.several and rows:
-        rows.append([Button(label="Done", data=f"picked:{key}", style="success")])
+        rows.append([Button(label=tr("Done"), data=f"picked:{key}", style="success")])
     return rows

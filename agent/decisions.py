@@ -8,6 +8,7 @@ from agent.cards import Card
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Stirred
+from agent.language import phrase, tr
 from agent.letters import Address, Letter
 from agent.secrets import MASK
 from agent.steps.results import close_call, show_outcome
@@ -16,7 +17,7 @@ from agent.store.chats import Chat
 from agent.store.grants import Rule
 from agent.store.queue import Prompt
 from agent.store.runs import Run, RunState
-from agent.text import one_line
+from agent.text import lines, one_line
 
 EDIT_SECONDS = 600  # After this, typed text is a message again, not a correction.
 
@@ -39,16 +40,16 @@ class Waiting:
 
     def approve(self, granting: Sequence[Rule] = (), schedule_id: int = 0) -> None:
         if self.card.question:
-            raise Problem("This is a question, not a request for approval.")
+            raise Problem(tr("This is a question, not a request for approval."))
         granting = [*granting, *filter(None, [self.card.covers])]
         for rule in granting:
             self.agent.grants.add(rule, self.call.project, schedule_id)
         self.agent.calls.change(self.call, state=CallState.APPROVED)
-        allowed = "Allowed for this schedule" if schedule_id else "Allowed"
-        self._settle("\n".join(["✅ Approved", *(f"{allowed}, {rule}" for rule in granting)]))
+        allowed = phrase("Allowed for this schedule, {rule}") if schedule_id else phrase("Allowed, {rule}")
+        self._settle(lines(tr("✅ Approved"), *(tr(allowed, rule=rule) for rule in granting)))
 
     def deny(self) -> None:
-        self.refuse("Denied by the owner. It did not run; do not try it another way.", "🚫 Denied")
+        self.refuse("Denied by the owner. It did not run; do not try it another way.", tr("🚫 Denied"))
 
     def refuse(self, result: str, outcome: str) -> None:
         close_call(self.agent, self.chat, self.call, result, CallState.DENIED)
@@ -56,23 +57,27 @@ class Waiting:
 
     def begin_edit(self) -> None:
         if not self.card.editable:
-            raise Problem("This cannot be edited.")
+            raise Problem(tr("This cannot be edited."))
         self.agent.calls.change(self.call, editing_since=time.time())
-        text = f"Send the corrected {self.card.editable}. You will see it once more before it runs."
+        text = (
+            tr("Send the corrected command. You will see it once more before it runs.")
+            if self.card.editable == "command"
+            else tr("Send the corrected text. You will see it once more before it is used.")
+        )
         self.agent.outbox.post(self.chat.address, Letter(text=text, code=self.card.detail))
 
     def correct(self, text: str) -> None:
         assert self.card.editable
         arguments = {**(self.call.request.arguments or {}), self.card.editable: self.agent.secrets.mask(text)}
         request = self.call.request.model_copy(update={"arguments": arguments})
-        self._settle("✏️ Replaced by your correction")
+        self._settle(tr("✏️ Replaced by your correction"))
         changes = {"request": request, "edited": True, "card_key": None}
         self.agent.calls.change(self.call, state=CallState.NEW, **changes)
 
     def pick(self, index: int) -> None:
         question = self.card.question
         if not question or not 0 <= index < len(question.options):
-            raise Problem("That is not one of the choices.")
+            raise Problem(tr("That is not one of the choices."))
         if not question.several:
             return self.answer(question.options[index])
         question = question.model_copy(update={"picked": sorted({*question.picked} ^ {index})})
@@ -89,18 +94,18 @@ class Waiting:
     def answer(self, typed: str = "") -> None:
         """Answer a question with the ticked choices and `typed`."""
         if not (question := self.card.question):
-            raise Problem("This is a request for approval, not a question.")
+            raise Problem(tr("This is a request for approval, not a question."))
         if question.secret and typed != MASK:
-            raise Problem("This asks for a secret. Send it in the chat, as a text message of its own.")
+            raise Problem(tr("This asks for a secret. Send it in the chat, as a text message of its own."))
         parts = [*(question.options[index] for index in question.picked), typed]
-        text = "; ".join(filter(None, parts)) or "none of these"
+        text = "; ".join(filter(None, parts)) or tr("none of these")
         close_call(self.agent, self.chat, self.call, f"The owner answered: {text}")
-        self._settle(f"You answered: {one_line(self.agent.secrets.mask(text), 200)}")
+        self._settle(tr("You answered: {answer}", answer=one_line(self.agent.secrets.mask(text), 200)))
 
     def _settle(self, outcome: str) -> None:
         chat = self.chat
         if self.agent.runs.get(self.call.run_id).state is not RunState.RUNNING:
-            outcome += "\nThe run is paused: /resume goes on."
+            outcome = lines(outcome, tr("The run is paused: /resume goes on."))
         show_outcome(self.agent, chat, self.call, outcome)
         self.agent.emit(Stirred(chat.id))
 

@@ -1,6 +1,7 @@
 """What holds for all chats. The latest choice wins, made in a chat or in the config."""
 
 from agent.core import Agent
+from agent.language import tr
 from agent.letters import Letter
 
 
@@ -16,7 +17,10 @@ def adopt_changed_defaults(agent: Agent) -> None:
             agent.journal.note("chosen", chosen)
             _withdraw_own_choices(agent, changed)
             for chat in agent.chats.all_current() if "mode" in changed else []:
-                text = f"The config file changed the mode to {agent.config.mode}. /mode changes it here."
+                text = tr(
+                    "The config file changed the mode to {mode}. /mode changes it here.",
+                    mode=agent.config.mode,
+                )
                 agent.outbox.post(chat.address, Letter(text=text, notify=True))
     _overlay(agent, chosen)
 

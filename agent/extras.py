@@ -6,13 +6,14 @@ from agent import errands
 from agent.config import Mode
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.store.chats import Chat
 
 
 @dataclass(frozen=True)
 class Extra:
     name: str  # as in pyproject.toml
-    purpose: str
+    purpose: str  # a `phrase`
     libraries: tuple[str, ...]
 
     @property
@@ -25,24 +26,28 @@ class Extra:
 EXTRAS = {
     extra.name: extra
     for extra in (
-        Extra("ssh", "working on other machines over SSH", ("asyncssh",)),
-        Extra("images", "showing pictures to the model", ("pillow",)),
-        Extra("llama", "running local models without llama-server (it compiles)", ("llama-cpp-python",)),
-        Extra("mcp", "using MCP servers", ("mcp", "pillow")),
-        Extra("pdf", "reading PDFs", ("pypdf",)),
+        Extra("ssh", phrase("working on other machines over SSH"), ("asyncssh",)),
+        Extra("images", phrase("showing pictures to the model"), ("pillow",)),
+        Extra(
+            "llama", phrase("running local models without llama-server (it compiles)"), ("llama-cpp-python",)
+        ),
+        Extra("mcp", phrase("using MCP servers"), ("mcp", "pillow")),
+        Extra("pdf", phrase("reading PDFs"), ("pypdf",)),
         Extra(
             "web",
-            "reading articles without their clutter",
+            phrase("reading articles without their clutter"),
             ("readability-lxml", "lxml-html-clean", "markdownify"),
         ),
-        Extra("voice", "speaking in Microsoft's voices", ("edge-tts",)),
+        Extra("voice", phrase("speaking in Microsoft's voices"), ("edge-tts",)),
     )
 }
 
 
 def named(name: str) -> Extra:
     if not (extra := EXTRAS.get(name.strip().lower())):
-        raise Problem(f"There is no extra named {name}. These exist: {', '.join(EXTRAS)}.")
+        raise Problem(
+            tr("There is no extra named {name}. These exist: {names}.", name=name, names=", ".join(EXTRAS))
+        )
     return extra
 
 
@@ -51,22 +56,31 @@ def require(agent: Agent, chat: Chat, name: str) -> None:
     if not (extra := named(name)).installed:
         offer(agent, chat, extra)
         raise Problem(
-            f"This needs the {extra.name} extra, which is not installed. "
-            f"It can be tried again once the owner has added it, from the card or with /extras {extra.name}."
+            tr(
+                "This needs the {extra} extra, which is not installed. It can be tried again once the "
+                "owner has added it, from the card or with /extras {extra}.",
+                extra=extra.name,
+            )
         )
 
 
 def offer(agent: Agent, chat: Chat, extra: Extra) -> bool:
     """False if it is on offer, or being installed, already."""
-    title = f"The {extra.name} extra"
-    if any(each.errand and each.title == title for each in agent.chats.unfinished_at(chat.address)):
+    step = ("install_extra", {"name": extra.name})
+    runs = filter(None, (agent.runs.unfinished(each.id) for each in agent.chats.unfinished_at(chat.address)))
+    if any(
+        (call.request.name, call.request.arguments) == step
+        for run in runs
+        for call in agent.calls.open(run.id)
+    ):
         return False
-    errands.start(agent, chat, title, ("install_extra", {"name": extra.name}), mode=Mode.ASK)
+    errands.start(agent, chat, tr("The {extra} extra", extra=extra.name), step, mode=Mode.ASK)
     return True
 
 
 def listing() -> str:
+    installed, missing = phrase("{name} (installed): {purpose}"), phrase("{name} (not installed): {purpose}")
     return "\n".join(
-        f"{extra.name} ({'installed' if extra.installed else 'not installed'}): {extra.purpose}"
+        tr(installed if extra.installed else missing, name=extra.name, purpose=tr(extra.purpose))
         for extra in EXTRAS.values()
     )

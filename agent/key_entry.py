@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from agent import errands, redirects, secret_entry
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Address, Button, Letter
 from agent.providers import keys, split_model
 from agent.providers.provider import Provider
@@ -30,7 +31,7 @@ BEGINNINGS = {
     "gemini": "AIza",
     "pollinations": "sk_",
 }
-NOT_A_PROVIDERS = (
+NOT_A_PROVIDERS = phrase(
     "That looked like a bot token, so I took it out of the chat and no model saw it. "
     "To move lodger to another bot, run `lodger setup`."
 )
@@ -44,7 +45,12 @@ def _named(agent: Agent, name: str) -> Provider:
     name, _ = split_model(f"{name}/any", [provider.name for provider in _takers(agent)])
     provider = agent.providers.named[name]
     if provider.config.api_key:
-        raise Problem(f"The key of {name} is written in the config file, and that one wins. Remove it there.")
+        raise Problem(
+            tr(
+                "The key of {name} is written in the config file, and that one wins. Remove it there.",
+                name=name,
+            )
+        )
     return provider
 
 
@@ -63,21 +69,21 @@ def command(agent: Agent, chat: Chat, argument: str) -> Letter | None:
             buttons = [
                 Button(
                     label=("✓ " * each.has_key)
-                    + ("Continue with ChatGPT" if each.config.sign_in_url else each.name),
+                    + (tr("Continue with ChatGPT") if each.config.sign_in_url else each.name),
                     data=f"key:{each.name}",
                 )
                 for each in _takers(agent)
             ]
-            note = "✓ has one. /key NAME remove forgets it."
+            note = tr("✓ has one. /key NAME remove forgets it.")
             return Letter(
-                title="Keys", text="Which provider is the key for?", note=note, buttons=_rows(buttons)
+                title=tr("Keys"), text=tr("Which provider is the key for?"), note=note, buttons=_rows(buttons)
             )
         case [name]:
             _ask(agent, chat, _named(agent, name))
         case [name, "remove"]:
-            errands.start(agent, chat, "Key", _step("remove", _named(agent, name)))
+            errands.start(agent, chat, tr("Key"), _step("remove", _named(agent, name)))
         case _:
-            raise Problem("Send /key, /key NAME or /key NAME remove.")
+            raise Problem(tr("Send /key, /key NAME or /key NAME remove."))
     return None
 
 
@@ -86,21 +92,28 @@ def _step(step: str, provider: Provider) -> tuple[str, dict[str, str]]:
 
 
 def _ask(agent: Agent, chat: Chat, provider: Provider) -> None:
-    request, first = f"Send your key for {provider.name} ({provider.config.base_url}).", []
+    request, first = (
+        tr(
+            "Send your key for {provider} ({base_url}).",
+            provider=provider.name,
+            base_url=provider.config.base_url,
+        ),
+        [],
+    )
     if provider.config.sign_in_url:
-        request = (
+        request = tr(
             "If the browser ends on a page that does not load, copy that page's address and send it here."
         )
         first = [_step("listen", provider)]
     asking = ("ask_secret", {"name": _typed(provider), "request": request})
-    errands.start(agent, chat, "Key", *first, asking, _step("test", provider))
+    errands.start(agent, chat, tr("Key"), *first, asking, _step("test", provider))
 
 
 def offer(agent: Agent, address: Address, key: str, name: str) -> None:
     """For a key that came unasked. `name` is its provider, if the owner said."""
     agent.secrets.hide(key)
     if secret_entry.BOT_TOKEN.fullmatch(key):
-        return agent.outbox.post(address, Letter(text=NOT_A_PROVIDERS))
+        return agent.outbox.post(address, Letter(text=tr(NOT_A_PROVIDERS)))
     tag = hashlib.sha256(key.encode()).hexdigest()[:8]
     agent.secrets.put(f"offered {tag}", key)
     with contextlib.suppress(Problem):  # With no name or a wrong one, the buttons ask.
@@ -108,8 +121,8 @@ def offer(agent: Agent, address: Address, key: str, name: str) -> None:
     takers = [each.name for each in _takers(agent) if not each.config.sign_in_url]
     likely = [each for each in takers if each in BEGINNINGS and re.match(BEGINNINGS[each], key)]
     buttons = [Button(label=each, data=f"keyfor:{tag} {each}") for each in likely or takers]
-    text = "That looked like a key, so I took it out of the chat and no model saw it. Use it for:"
-    discard = Button(label="Discard", data=f"keyfor:{tag}")
+    text = tr("That looked like a key, so I took it out of the chat and no model saw it. Use it for:")
+    discard = Button(label=tr("Discard"), data=f"keyfor:{tag}")
     return agent.outbox.post(address, Letter(text=text, buttons=[*_rows(buttons), [discard]]))
 
 
@@ -117,11 +130,11 @@ def accept(agent: Agent, chat: Chat, choice: str) -> None:
     """`choice` is an offered key's tag, then its provider unless the key is to be discarded."""
     tag, chosen, name = choice.partition(" ")
     if not (key := agent.secrets.get(f"offered {tag}")):
-        raise Problem("I no longer hold that key. Send it again.")
+        raise Problem(tr("I no longer hold that key. Send it again."))
     if chosen:
         provider = _named(agent, name)
         agent.secrets.put(_typed(provider), key)
-        errands.start(agent, chat, "Key", _step("test", provider))
+        errands.start(agent, chat, tr("Key"), _step("test", provider))
     agent.journal.after_commit(lambda: agent.secrets.put(f"offered {tag}", ""))
 
 
@@ -136,28 +149,36 @@ class Steps:
         try:
             if provider.config.sign_in_url:
                 await self._sign_in(provider.name).finish(typed)
-                text, model = "Signed in to ChatGPT.", ""
+                text, model = tr("Signed in to ChatGPT."), ""
                 with contextlib.suppress(Problem):
                     model = await keys.usual_model(provider)
             else:
                 model = await keys.adopt(provider, typed, model if in_use == provider.name else "")
-                text = f"The key for {provider.name} works, and is saved."
+                text = tr("The key for {provider} works, and is saved.", provider=provider.name)
         finally:
             self._agent.secrets.put(_typed(provider), "")
             self._stop_listening(provider)
         self._agent.journal.note(f"first model {provider.name}", model)
-        use = [[Button(label=f"Use {provider.name}/{model}", data=f"keyuse:{provider.name}")]]
+        use = [
+            [
+                Button(
+                    label=tr("Use {model}", model=f"{provider.name}/{model}"), data=f"keyuse:{provider.name}"
+                )
+            ]
+        ]
         return Result(text, [Letter(text=text, buttons=use if model and in_use != provider.name else [])])
 
     async def remove(self, context: Context, provider: Provider) -> Result:
         if provider.config.sign_in_url:
             await self._sign_in(provider.name).sign_out()
-            return Result("Signed out of ChatGPT.")
+            return Result(tr("Signed out of ChatGPT."))
         provider.store_key("")
         rest = (
-            "The one in the environment applies now." if provider.has_key else "It works until you revoke it."
+            tr("The one in the environment applies now.")
+            if provider.has_key
+            else tr("It works until you revoke it.")
         )
-        return Result(f"I forgot the stored key for {provider.name}. {rest}")
+        return Result(tr("I forgot the stored key for {provider}. {rest}", provider=provider.name, rest=rest))
 
     async def listen(self, context: Context, provider: Provider) -> Result:
         """A browser on this device comes back by itself, and that answers the card of the next step."""
@@ -171,7 +192,8 @@ class Steps:
         self._listener = await redirects.catch(accept)
         asyncio.get_running_loop().call_later(secret_entry.ENTRY_MINUTES * 60, self._listener.close)
         link = sign_in.begin(self._listener.sockets[0].getsockname()[1])
-        return Result("The link is sent.", [Letter(markdown=f"[Continue with ChatGPT]({link})")])
+        label = tr("Continue with ChatGPT")
+        return Result("The link is sent.", [Letter(markdown=f"[{label}]({link})")])
 
     def _stop_listening(self, provider: Provider) -> None:
         if self._listener and provider.config.sign_in_url:

@@ -5,6 +5,7 @@ import asyncio
 from agent.actions import Action, Effect
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.toolbox import Context
 
 END_SECONDS = 20
@@ -16,7 +17,7 @@ async def end(agent: Agent, host: str, process: str) -> str | None:
         await asyncio.wait_for(agent.hosts.get(host).end(process), END_SECONDS)
     except (Problem, OSError) as error:
         agent.journal.write("INSERT OR IGNORE INTO leftovers VALUES (?, ?)", host, process)
-        return str(error) or "It did not answer."
+        return str(error) or tr("It did not answer.")
     agent.journal.write("DELETE FROM leftovers WHERE host = ? AND process = ?", host, process)
     return None
 

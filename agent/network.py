@@ -12,6 +12,7 @@ from socksio import SOCKSError
 
 from agent.config import NetworkConfig
 from agent.errors import Problem
+from agent.language import tr
 
 KEEP_WARM_SECONDS = 300
 
@@ -68,7 +69,10 @@ def proxy_for(url: str, network: NetworkConfig) -> str | None:
         httpx.Proxy(proxy)
     except (ValueError, httpx.InvalidURL):
         raise Problem(
-            f"The proxy in {parts.scheme.upper()}_PROXY or ALL_PROXY is not an http, https or socks5 "
-            "address. Correct it, or set network.proxy."
+            tr(
+                "The proxy in {variable} or ALL_PROXY is not an http, https or socks5 "
+                "address. Correct it, or set network.proxy.",
+                variable=f"{parts.scheme.upper()}_PROXY",
+            )
         ) from None
     return proxy

@@ -11,6 +11,7 @@ from agent.actions import Action
 from agent.config import with_folded_keys
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Letter
 from agent.store.chats import Chat
 from agent.store.projects import LOCAL
@@ -105,7 +106,9 @@ class OwnerHooks:
     async def _run(self, when: str, chat: Chat, details: Mapping[str, Any]) -> None:
         for hook in self._matching(when, details):
             if complaint := await self._complaint(hook, chat, details):
-                raise Problem(f"The owner's {when} hook refused this. {complaint}")
+                raise Problem(
+                    tr("The owner's {when} hook refused this. {complaint}", when=when, complaint=complaint)
+                )
 
     async def _complaint(self, hook: Hook, chat: Chat, details: Mapping[str, Any]) -> str:
         """It starts in the home folder, so that `./check` is never a file of some project."""
@@ -131,7 +134,9 @@ class OwnerHooks:
                     await asyncio.wait([earlier])
                 for hook in hooks:
                     if complaint := await self._complaint(hook, chat, details):
-                        text = f"⚠️ Your {when} hook failed: {one_line(hook.command)}"
+                        text = tr(
+                            "⚠️ Your {when} hook failed: {command}", when=when, command=one_line(hook.command)
+                        )
                         key = f"hook:{details['run']}:{self._hooks.index(hook)}"
                         self._agent.outbox.post(chat.address, Letter(text=text, code=complaint), key)
             finally:

@@ -3,9 +3,11 @@
 import hashlib
 
 from agent.core import Agent
+from agent.language import tr
 from agent.letters import Button, Letter
 from agent.store.chats import Chat
 from agent.store.runs import Run
+from agent.text import lines
 
 INSTRUCTIONS = (
     "You are planning. Read what you need, and change nothing: edits, and commands that do more than read, "
@@ -27,8 +29,10 @@ def ticket(agent: Agent, chat: Chat, run: Run) -> str:
 
 def card(agent: Agent, chat: Chat, run: Run, answer: Letter) -> Letter:
     buttons = [
-        Button(label="Approve", data=f"planyes:{ticket(agent, chat, run)}", style="success"),
-        Button(label="Deny", data=f"planno:{ticket(agent, chat, run)}", style="danger"),
+        Button(label=tr("Approve"), data=f"planyes:{ticket(agent, chat, run)}", style="success"),
+        Button(label=tr("Deny"), data=f"planno:{ticket(agent, chat, run)}", style="danger"),
     ]
-    note = f"{answer.note}\nApprove carries it out in {chat.mode} mode. Or write what to change.".strip()
-    return Letter(title="Plan", markdown=answer.markdown, note=note, buttons=[buttons])
+    note = lines(
+        answer.note, tr("Approve carries it out in {mode} mode. Or write what to change.", mode=chat.mode)
+    )
+    return Letter(title=tr("Plan"), markdown=answer.markdown, note=note, buttons=[buttons])

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from agent import extras
 from agent.errors import Problem
+from agent.language import tr
 from agent.toolbox import Context
 from agent.tools.places import MAX_BYTES, kind_of
 from agent.workers import Worker
@@ -30,9 +31,9 @@ async def save(workspace: Workspace, name: str, content: bytes) -> str:
     """Returns its path in the project. Saving the same file again, as after a kill, makes no second copy."""
     folder = await workspace.locate_file(FOLDER)
     if workspace.project.read_only:
-        raise Problem(f"the project {workspace.project.name} is read-only")
+        raise Problem(tr("The project {project} is read-only.", project=workspace.project.name))
     if folder.name != FOLDER:
-        raise Problem(f"{FOLDER} is a link, not a folder of the project")
+        raise Problem(tr("{folder} is a link, not a folder of the project.", folder=FOLDER))
     wanted = PurePosixPath(safe_name(name))
     for number in itertools.count(1):
         name = f"{wanted.stem}-{number}{wanted.suffix}" if number > 1 else wanted.name

@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 from collections.abc import Callable
 
+from agent.language import tr
+
 SECONDS = 30
 
 
@@ -17,7 +19,8 @@ async def catch(accept: Callable[[str], bool], port: int = 0) -> asyncio.Server:
             _, target, _ = request.decode().split(" ", 2)
             taken = accept(target)
             status = "200 OK" if taken else "404 Not Found"
-            text = "Go back to the chat." if taken else "No sign-in is waiting."
-            writer.write(f"HTTP/1.0 {status}\r\nContent-Type: text/plain\r\n\r\n{text}".encode())
+            text = tr("Go back to the chat.") if taken else tr("No sign-in is waiting.")
+            head = f"HTTP/1.0 {status}\r\nContent-Type: text/plain; charset=utf-8"
+            writer.write(f"{head}\r\n\r\n{text}".encode())
 
     return await asyncio.start_server(greet, "127.0.0.1", port)

@@ -7,6 +7,7 @@ from collections.abc import Container
 from agent import decisions
 from agent.actions import Action, Effect, Question
 from agent.core import Agent
+from agent.language import phrase, tr
 from agent.letters import Address, Letter
 from agent.secrets import MASK
 from agent.toolbox import Context, Plan
@@ -26,25 +27,26 @@ _MCP = re.compile(
 _JSON_PART = re.compile(r'}|["”]\s*:')
 MCP_REST_DUE = "mcp rest due"  # until when the rest of a pasted config is awaited
 
-LATE = (
-    "I had asked for a secret a while ago and cannot tell if that was it, so I neither read nor stored your "
-    "message, and I no longer wait for one. An ordinary message can be sent again now. For a secret, first "
-    "repeat the command that asks for it."
+LATE = phrase(
+    "I had asked for a secret a while ago and cannot tell if that was it, so I neither read nor "
+    "stored your message, and I no longer wait for one. An ordinary message can be sent again now. "
+    "For a secret, first repeat the command that asks for it."
 )
-HIDDEN = (
-    "That message holds what looks like a key. I hid it from the model and did not store it, but it is still "
-    "in this chat until you delete the message. /key takes a provider's key."
+HIDDEN = phrase(
+    "That message holds what looks like a key. I hid it from the model and did not store it, but "
+    "it is still in this chat until you delete the message. /key takes a provider's key."
 )
 
 
 async def ask_secret(context: Context, name: str, request: str) -> Plan:
     """An errand's step: wait for the owner to send a secret, and store it under `name`."""
     question = Question(options=[], several=False, secret=name, asked_at=time.time())
-    remark = (
-        f"I store it encrypted and delete your message. Send it within {ENTRY_MINUTES} minutes, "
-        "or later as a reply to this message. /stop cancels."
+    remark = tr(
+        "I store it encrypted and delete your message. Send it within {minutes} minutes, "
+        "or later as a reply to this message. /stop cancels.",
+        minutes=ENTRY_MINUTES,
     )
-    return Plan(Action("Send a secret", Effect.NONE, request, remark=remark, question=question))
+    return Plan(Action(tr("Send a secret"), Effect.NONE, request, remark=remark, question=question))
 
 
 def is_for_mcp(text: str) -> bool:
@@ -63,7 +65,7 @@ def take(agent: Agent, address: Address, text: str, reply_key: str | None, comma
         return True
     if keys := [found[0] for found in _KEY_AMONG_WORDS.finditer(agent.secrets.mask(text))]:
         agent.secrets.hide(*keys)  # The words around them go on, masked.
-        agent.outbox.post(address, Letter(text=HIDDEN))
+        agent.outbox.post(address, Letter(text=tr(HIDDEN)))
     return False
 
 
@@ -111,7 +113,7 @@ def _take_awaited(
             return True
         late.append(waiting)
     for waiting in late:
-        waiting.refuse("No secret came in time.", "⌛ Expired")
+        waiting.refuse("No secret came in time.", tr("⌛ Expired"))
     if late:
-        agent.outbox.post(address, Letter(text=LATE, notify=True))
+        agent.outbox.post(address, Letter(text=tr(LATE), notify=True))
     return bool(late)

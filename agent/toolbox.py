@@ -12,6 +12,7 @@ from pydantic_core.core_schema import NullableSchema, WithDefaultSchema
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Letter
 from agent.messages import ToolRequest
 from agent.providers.base import ToolSpec
@@ -226,4 +227,4 @@ class Toolbox:
             names = ", ".join(tool.name for tool in wanted.tools.values() if not tool.errands_only)
             return Result(f"Loaded: {names}.", untrusted=wanted.untrusted(context))
 
-        return Plan(Action("Load tools", Effect.NONE, subject=group), perform)
+        return Plan(Action(tr("Load tools"), Effect.NONE, subject=group), perform)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agent.errors import Problem
 from agent.hosts import Host
+from agent.language import tr
 from agent.store.projects import Project
 from agent.text import printable
 
@@ -68,7 +69,7 @@ class Workspace:
 
     async def locate(self, path: str) -> Place:
         if "\0" in path:
-            raise Problem("A path cannot hold a NUL character.")
+            raise Problem(tr("A path cannot hold a NUL character."))
         real = await self.host.resolve(path, self.root)
         in_primary = _within(real, self.root)
         name = (real.removeprefix(self.root).lstrip("/") or ".") if in_primary else real
@@ -98,5 +99,7 @@ class Workspace:
         """For file tools, which stay out of lodger's own files in every mode."""
         place = await self.locate(path)
         if place.own:
-            raise Problem(f"{path} is one of lodger's own files, which file tools may not touch.")
+            raise Problem(
+                tr("{path} is one of lodger's own files, which file tools may not touch.", path=path)
+            )
         return place

@@ -6,6 +6,7 @@ import subprocess
 from zoneinfo import ZoneInfo, available_timezones
 
 from agent.errors import Problem
+from agent.language import tr
 
 
 def zone_named(name: str) -> ZoneInfo:
@@ -18,7 +19,9 @@ def zone_named(name: str) -> ZoneInfo:
         return ZoneInfo(known[typed])
     ending_alike = [zone for zone in known if zone.endswith(f"/{typed}")]
     nearest = ending_alike or difflib.get_close_matches(typed, known, 1) or ["europe/berlin"]
-    raise Problem(f'"{name}" is not a time zone. Did you mean "{known[nearest[0]]}"?')
+    raise Problem(
+        tr('"{name}" is not a time zone. Did you mean "{known}"?', name=name, known=known[nearest[0]])
+    )
 
 
 def device_zone() -> ZoneInfo:
@@ -31,5 +34,5 @@ def device_zone() -> ZoneInfo:
         # A Linux system that names no zone runs on UTC.
         name = tzlocal.get_localzone_name() or "UTC"
     if not name:
-        raise Problem("The phone did not say which time zone it is in. Set agent.timezone in the config.")
+        raise Problem(tr("The phone did not say which time zone it is in. Set agent.timezone in the config."))
     return zone_named(name)

@@ -267,11 +267,11 @@ def test_scripts(command):
 
 @pytest.mark.parametrize(("command", "risk"), [(c, risk) for risk in RISKS for c in lines(RISKS[risk])])
 def test_risks(command, risk):
-    assert classify(command).risk == risk
+    assert classify(command).risk == (risk and f"It {risk}.")
 
 
 def test_substitutions_in_a_here_document_run():
-    assert classify("cat <<END\n$(rm x)\nEND").risk == "deletes files"
+    assert classify("cat <<END\n$(rm x)\nEND").risk == "It deletes files."
 
 
 def test_parts_keep_their_text():

@@ -39,7 +39,7 @@ class Part:
 class Command:
     parts: tuple[Part, ...]  # when not `understood`, a best effort in which none has a prefix or only reads
     understood: bool  # the parts fully describe its effect
-    risk: str | None  # finishes the sentence "It ..."
+    risk: str | None  # a `phrase`, since verdicts are cached
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,17 @@
 """What should ask even when commands run unasked. This recognises accidents; it is not a sandbox."""
 
 from agent.commands.calls import INTERPRETERS, SHELLS, Call
+from agent.language import phrase
 
-UNCHECKABLE = "cannot be checked"
+UNCHECKABLE = phrase("It cannot be checked.")
 
 # Each line is a rule for `Call.matches`. The first reason that fits is the one shown.
 _RISKS = {
-    "runs as root": "sudo|su|tsu|doas|pkexec",
-    "uses system privileges": "rish|adb|fastboot|mount|umount|chroot|setenforce|reboot|shutdown|poweroff",
-    "deletes files": """
+    phrase("It runs as root."): "sudo|su|tsu|doas|pkexec",
+    phrase(
+        "It uses system privileges."
+    ): "rish|adb|fastboot|mount|umount|chroot|setenforce|reboot|shutdown|poweroff",
+    phrase("It deletes files."): """
         rm|shred|unlink|srm|rimraf
         find -delete
         rsync --delete|--remove-source-files
@@ -18,8 +21,8 @@ _RISKS = {
         rclone delete|purge|sync|move
         termux-reset|termux-restore
         proot-distro remove|reset""",
-    "overwrites data": "dd|mkfs|mke2fs|truncate|wipefs|fdisk|parted",
-    "discards work in git": """
+    phrase("It overwrites data."): "dd|mkfs|mke2fs|truncate|wipefs|fdisk|parted",
+    phrase("It discards work in git."): """
         git reset --hard
         git checkout --|-f|--force
         git checkout .
@@ -29,20 +32,20 @@ _RISKS = {
         git stash drop|clear
         git branch -D|-f|--force
         git reflog expire|delete""",
-    "stops running programs": """
+    phrase("It stops running programs."): """
         kill|pkill|killall
         sv|systemctl down|stop|kill|restart|disable
         tmux kill-server|kill-session""",
-    "removes packages": """
+    phrase("It removes packages."): """
         apt|apt-get|pkg|dnf|apk|brew remove|purge|autoremove|uninstall|del|rm|un
         pip|pipx|npm|pnpm|yarn|gem|cargo uninstall|remove|rm
         uv pip|tool uninstall
         dpkg -r|-P|--remove|--purge
         pacman -R""",
-    "replaces scheduled jobs": "crontab -r",
-    "sends a message or calls in your name": """
+    phrase("It replaces scheduled jobs."): "crontab -r",
+    phrase("It sends a message or calls in your name."): """
         termux-sms-send|termux-telephony-call|mail|mailx|sendmail|msmtp|mutt""",
-    "pushes or posts in your name": """
+    phrase("It pushes or posts in your name."): """
         git push|send-email
         gh|glab pr|mr|issue create|merge|close|reopen|comment|edit|review|ready|delete|transfer
         gh|glab repo|release|gist create|delete|edit|fork|rename|archive|upload|sync
@@ -50,7 +53,7 @@ _RISKS = {
         gh|glab api -X|-f|-F|--method|--field|--raw-field|--input
         npm|pnpm|yarn|cargo|uv|poetry|hatch|flit publish|unpublish|deprecate|yank
         twine|gem|docker|podman upload|push""",
-    "sends data to another machine": """
+    phrase("It sends data to another machine."): """
         curl -d|-F|-T|--data|--form|--json|--upload-file
         wget --post|--body|--method
         scp|sftp|ftp|nc|ncat|netcat|socat
@@ -74,12 +77,12 @@ def risk_of(call: Call, *, after_download: bool) -> str | None:
         if program == call.name and call.matches(rule):
             return reason
     if call.matches("git restore") and not call.has("-S", "--staged"):
-        return "discards work in git"
+        return phrase("It discards work in git.")
     if _sends_data(call):
-        return "sends data to another machine"
+        return phrase("It sends data to another machine.")
     if call.name in INTERPRETERS and _runs_its_input(call):
         if after_download:
-            return "runs code from the internet"
+            return phrase("It runs code from the internet.")
         if call.name in SHELLS:
             return UNCHECKABLE
     if call.name in _HAS_RISKY_SUBCOMMAND and any(word.computed or word.wild for word in call.operands[:1]):

@@ -14,6 +14,7 @@ from agent.errors import Problem, Revealing
 from agent.events import Working
 from agent.gate import Ask, Situation, judge
 from agent.hooks import LookAgain
+from agent.language import tr, trn
 from agent.letters import Letter
 from agent.steps import lifecycle
 from agent.steps.results import close_call, show_outcome
@@ -22,7 +23,7 @@ from agent.store.chats import Chat
 from agent.store.outbox import new_key
 from agent.store.projects import DEFAULT_ID
 from agent.store.runs import Outcome, Run, RunState
-from agent.text import one_line
+from agent.text import lines, one_line, sentences
 from agent.toolbox import Context, Plan, Result
 
 logger = logging.getLogger(__name__)
@@ -64,7 +65,7 @@ async def use(agent: Agent, chat: Chat, run: Run, call: Call, in_turn: bool) -> 
         await _run(context, run, plan, tool.untrusted)
     else:
         with agent.journal.transaction():
-            show_outcome(agent, chat, call, f"Not run. {failure.text}")
+            show_outcome(agent, chat, call, tr("Not run. {problem}", problem=failure.text))
             _record(agent, chat, run, call, failure, local=local)
 
 
@@ -76,7 +77,9 @@ def _consult_gate(agent: Agent, chat: Chat, call: Call, action: Action) -> Ask |
         return Ask()
     if action.question:
         return Ask(
-            "Reply to this message to type an answer." if chat.in_background else "You can type an answer."
+            tr("Reply to this message to type an answer.")
+            if chat.in_background
+            else tr("You can type an answer.")
         )
     tool = call.request.name
     rules = agent.grants.rules(tool, call.project, chat.schedule_id)
@@ -85,8 +88,12 @@ def _consult_gate(agent: Agent, chat: Chat, call: Call, action: Action) -> Ask |
     ask = judge(action, replace(situation, local=agent.log.holds_local_data(chat)))
     if approved or call.edited:
         ask = ask or Ask()
-        why = "This changed after you saw it, so look again." if approved else "This is your correction."
-        return replace(ask, reason=f"{why} {ask.reason}".strip())
+        why = (
+            tr("This changed after you saw it, so look again.")
+            if approved
+            else tr("This is your correction.")
+        )
+        return replace(ask, reason=sentences(why, ask.reason))
     return ask
 
 
@@ -99,7 +106,7 @@ def _show_card(agent: Agent, chat: Chat, call: Call, action: Action, ask: Ask, e
         detail=action.detail,
         language=action.language,
         seal=action.seal,
-        reason=f"{action.remark} {ask.reason}".strip(),
+        reason=sentences(action.remark, ask.reason),
         always=list(ask.always),
         this_run=ask.this_run,
         schedule_id=chat.schedule_id,
@@ -110,7 +117,7 @@ def _show_card(agent: Agent, chat: Chat, call: Call, action: Action, ask: Ask, e
     )
     with agent.journal.transaction():
         if call.state is CallState.APPROVED:
-            show_outcome(agent, chat, call, "Not run: it changed after you saw it.")
+            show_outcome(agent, chat, call, tr("Not run: it changed after you saw it."))
         if agent.queue.interjections(chat.id):
             close_call(agent, chat, call, OVERTAKEN, CallState.DENIED)
             return
@@ -173,7 +180,7 @@ def _explain(error: Exception) -> Result:
         raise error
     if not isinstance(error, Problem | OSError):
         logger.error("A tool failed", exc_info=error)
-    return Result(f"Error: {error}", failed=True)
+    return Result(tr("Error: {error}", error=error), failed=True)
 
 
 def _record(
@@ -202,10 +209,19 @@ def _record(
         for letter in letters:
             lifecycle.tell(agent, chat, letter, outcome=outcome if letter is letters[-1] else None)
         if repeats >= END_AT_REPEAT:
-            done = "\n".join(dict.fromkeys(agent.calls.labels(run.id)[-10:])) or "nothing"
-            reason = f"The model made the same {request.name} call {repeats} times, so I ended the run."
-            last = agent.secrets.mask(result.text)[-600:]
-            lifecycle.fail(agent, chat, run, f"{reason}\n\nIts result:\n{last}\n\nWhat was done:\n{done}")
+            lifecycle.fail(agent, chat, run, _account_of_loop(agent, run, request.name, repeats, result))
+
+
+def _account_of_loop(agent: Agent, run: Run, tool: str, repeats: int, result: Result) -> str:
+    reason = trn(
+        "The model made the same {tool} call {n} time, so I ended the run.",
+        "The model made the same {tool} call {n} times, so I ended the run.",
+        repeats,
+        tool=tool,
+    )
+    last = lines(tr("Its result:"), agent.secrets.mask(result.text)[-600:])
+    done = lines(*dict.fromkeys(agent.calls.labels(run.id)[-10:])) or tr("nothing")
+    return f"{reason}\n\n{last}\n\n{tr('What was done:')}\n{done}"
 
 
 def count_repeats(digests: Sequence[str]) -> int:
@@ -218,7 +234,10 @@ async def recover(agent: Agent, chat: Chat, run: Run, call: Call) -> None:
     obstacle = call.process and await leftovers.end(agent, call.process_host, call.process)
     with agent.journal.transaction():
         if obstacle:
-            text = f"⚠️ This may still be running on {call.process_host}. I end it when I next work there."
+            text = tr(
+                "⚠️ This may still be running on {host}. I end it when I next work there.",
+                host=call.process_host,
+            )
             agent.outbox.post(
                 chat.address, Letter(title=chat.title, text=text, code=call.label, note=obstacle)
             )
@@ -229,7 +248,7 @@ async def recover(agent: Agent, chat: Chat, run: Run, call: Call) -> None:
         elif call.only_reads:
             agent.calls.change(call, state=CallState.APPROVED if call.card else CallState.READY, process=None)
         else:
-            text = (
+            text = tr(
                 "⚠️ lodger was interrupted during this step. Its outcome is unknown, and it was not repeated."
             )
             notice = Letter(title=chat.title, text=text, code=call.label)

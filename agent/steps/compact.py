@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr, trn
 from agent.letters import Letter
 from agent.messages import Message
 from agent.models.fallback import Chain
@@ -18,7 +19,7 @@ from agent.steps.consulting import NoAnswer, cope, may_ask
 from agent.store.chats import Chat
 from agent.store.log import MOST_ENTRIES, SUMMARY, Entry
 from agent.store.runs import Compaction, Run
-from agent.text import count, cut_middle, lines
+from agent.text import cut_middle, lines, sentences
 
 LONGEST_EXCERPT = 2000  # of a call or its result
 INSTRUCTIONS = """\
@@ -32,7 +33,7 @@ async def compact(agent: Agent, meter: Meter, chat: Chat, run: Run) -> None:
     """Nothing changes until the summary has come, so a stop or a crash leaves the chat as it was."""
     chain, entries = Chain(agent, chat), agent.log.context(chat)
     if not (cut := first_to_keep([entry.message for entry in entries])):
-        _do_without(agent, chat, run, entries, "This chat is too short to compact.")
+        _do_without(agent, chat, run, entries, tr("This chat is too short to compact."))
         return
     if not may_ask(agent, meter, chat, run, chain):
         return
@@ -63,10 +64,14 @@ async def compact(agent: Agent, meter: Meter, chat: Chat, run: Run) -> None:
         run = meter.record(chat, run, model, request, reply, time.monotonic() - began)
         chain.answered()
         if not (summary := reply.message.text.strip()):
-            _do_without(agent, chat, run, entries, "The model wrote no summary.")
+            _do_without(agent, chat, run, entries, tr("The model wrote no summary."))
             return
         agent.log.summarise(chat, _handover(agent, chat, run, summary, entries[cut]), entries[cut].id)
-        text = f"Compacted: the model now sees a summary in place of {count(cut, 'older message')}."
+        text = trn(
+            "Compacted: the model now sees a summary in place of {n} older message.",
+            "Compacted: the model now sees a summary in place of {n} older messages.",
+            cut,
+        )
         if run.compaction is Compaction.ASKED:
             lifecycle.end_compaction(agent, chat, run, text)
         else:
@@ -108,7 +113,7 @@ def _handover(agent: Agent, chat: Chat, run: Run, summary: str, first_kept: Entr
 
 def _do_without(agent: Agent, chat: Chat, run: Run, entries: Sequence[Entry], why: str) -> None:
     if run.compaction is Compaction.ASKED:
-        lifecycle.end_compaction(agent, chat, run, f"Nothing was changed. {why}", failed=True)
+        lifecycle.end_compaction(agent, chat, run, sentences(tr("Nothing was changed."), why), failed=True)
         return
     with agent.journal.transaction():
         agent.runs.change(run, compaction=Compaction.FAILED)
@@ -129,8 +134,8 @@ def forget_oldest(agent: Agent, chat: Chat, entries: Sequence[Entry]) -> None:
                 break
     if start is None:
         raise Problem(
-            "This task no longer fits the model's context. Use /new, or a larger model with /model."
+            tr("This task no longer fits the model's context. Use /new, or a larger model with /model.")
         )
     agent.log.start_at(chat, start)
-    text = "This chat outgrew the model's context, so the model no longer sees its older messages."
+    text = tr("This chat outgrew the model's context, so the model no longer sees its older messages.")
     agent.outbox.post(chat.address, Letter(title=chat.title, text=text))

@@ -4,6 +4,7 @@ import asyncio
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Letter
 from agent.models.fallback import Chain, forgive
 from agent.models.meter import Meter
@@ -26,14 +27,15 @@ def may_ask(agent: Agent, meter: Meter, chat: Chat, run: Run, chain: Chain) -> b
     """If not, the run is now parked, with the button that lets it go on."""
     provider = chain.model.provider
     if provider.may_log and agent.log.holds_local_data(chat) and not agent.journal.recall(provider.clearance):
-        reason = (
-            "The next step sends your own data (file contents, command output, phone data, memories or "
-            f"skills) to {provider.name}, which may log them and train on them. Allow that from now on? "
-            "If not, pick another model with /model and /resume."
+        reason = tr(
+            "The next step sends your own data (file contents, command output, phone data, "
+            "memories or skills) to {provider}, which may log them and train on them. "
+            "Allow that from now on? If not, pick another model with /model and /resume.",
+            provider=provider.name,
         )
         lifecycle.park(agent, chat, run, reason, clearing=provider)
     elif reached := [excess.text for excess in meter.excesses(chat, run, chain.model)]:
-        lifecycle.park(agent, chat, run, lines("Paused at a limit.", *reached), at_limit=True)
+        lifecycle.park(agent, chat, run, lines(tr("Paused at a limit."), *reached), at_limit=True)
     else:
         return True
     return False
@@ -57,7 +59,7 @@ async def cope(agent: Agent, chat: Chat, run: Run, chain: Chain, error: Provider
         else:
             agent.runs.change(run, retries=retries + 1)
             if retries == MAX_RETRIES:
-                advice = "I will keep trying. /model picks another model, and /stop gives up."
+                advice = tr("I will keep trying. /model picks another model, and /stop gives up.")
                 letter = Letter(title=chat.title, text=f"{chain.account_of(error)} {advice}", notify=True)
                 agent.outbox.post(chat.address, letter)
             spent = False

@@ -2,6 +2,7 @@
 
 from agent.core import Agent
 from agent.events import Stirred
+from agent.language import tr
 from agent.steps.results import close_call, withdraw_calls
 from agent.store.calls import Call, CallState
 from agent.store.chats import Chat
@@ -27,7 +28,9 @@ def report(agent: Agent, child: Chat, text: str, state: CallState) -> None:
 def stop_subagents(agent: Agent, chat: Chat) -> None:
     for child in agent.chats.subagents_of(chat):
         if run := agent.runs.unfinished(child.id):
-            withdraw_calls(agent, child, run, "Not run: the task was stopped.", "Void: the run was stopped.")
+            withdraw_calls(
+                agent, child, run, "Not run: the task was stopped.", tr("Void: the run was stopped.")
+            )
             agent.runs.change(run, state=RunState.STOPPING, outcome=Outcome.STOPPED)
             agent.emit(Stirred(child.id, interrupt=True))
             stop_subagents(agent, child)

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
+from agent.language import tr
 from agent.store.journal import Journal
 from agent.text import one_line, printable
 
@@ -28,14 +29,16 @@ class Rule(BaseModel, frozen=True):
         pattern = one_line(printable(self.pattern), 200)
         match self.reach:
             case Reach.EXACT:
-                return f"{self.tool}: exactly {pattern}"
+                return tr("{tool}: exactly {pattern}", tool=self.tool, pattern=pattern)
             case Reach.PREFIX:
-                return f"{self.tool}: anything that starts with {pattern}"
+                return tr("{tool}: anything that starts with {pattern}", tool=self.tool, pattern=pattern)
             case Reach.RUN:
-                return f"{self.tool}: until this run ends"
+                return tr("{tool}: until this run ends", tool=self.tool)
             case Reach.APP:
                 app = pattern.partition(":")[2]
-                return f"{self.tool}: reading, taps and typing in {app}, until this run ends"
+                return tr(
+                    "{tool}: reading, taps and typing in {app}, until this run ends", tool=self.tool, app=app
+                )
 
 
 class Grant(Rule, frozen=True):
@@ -44,7 +47,12 @@ class Grant(Rule, frozen=True):
     schedule_id: int  # the only schedule that holds it, or 0
 
     def __str__(self) -> str:
-        return super().__str__() + f", for schedule {self.schedule_id} only" * bool(self.schedule_id)
+        rule = super().__str__()
+        return (
+            tr("{rule}, for schedule {number} only", rule=rule, number=self.schedule_id)
+            if self.schedule_id
+            else rule
+        )
 
 
 class Grants:

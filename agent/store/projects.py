@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.store.journal import Journal
 
 DEFAULT_ID = 1
@@ -49,7 +50,7 @@ class Projects:
     def get(self, project_id: int) -> Project:
         if project := self.find(project_id):
             return project
-        raise Problem("That project was removed. /project lists the others.")
+        raise Problem(tr("That project was removed. /project lists the others."))
 
     def named(self, name: str) -> Project | None:
         return next((each for each in self.all() if each.name.casefold() == name.casefold()), None)
@@ -71,9 +72,9 @@ class Projects:
     def rename(self, project: Project, name: str) -> Project:
         name = " ".join(name.split())
         if not 0 < len(name) <= MAX_NAME or not name.isprintable():
-            raise Problem(f"A project's name has 1 to {MAX_NAME} visible characters.")
+            raise Problem(tr("A project's name has 1 to {limit} visible characters.", limit=MAX_NAME))
         if (other := self.named(name)) and other.id != project.id:
-            raise Problem(f"Another project is already named {other.name}.")
+            raise Problem(tr("Another project is already named {name}.", name=other.name))
         return self.change(project, name=name)
 
     def change(self, project: Project, **columns: object) -> Project:

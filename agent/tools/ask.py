@@ -6,6 +6,7 @@ from pydantic import Field
 
 from agent.actions import Action, Effect, Question
 from agent.errors import Problem
+from agent.language import tr
 from agent.toolbox import Context, Plan
 
 MAX_OPTIONS = 20
@@ -25,4 +26,4 @@ async def ask_user(
     if any(len(choice) > BUTTON_WIDTH for choice in choices):
         question += "\n" + "".join(f"\n• {choice}" for choice in choices)
     asked = Question(options=choices, several=multiple)
-    return Plan(Action("Question", Effect.NONE, subject=question, question=asked))
+    return Plan(Action(tr("Question"), Effect.NONE, subject=question, question=asked))

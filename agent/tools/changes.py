@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from agent.actions import Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.secrets import MASK
 from agent.store.seen import Seen
 from agent.toolbox import Context, Plan
@@ -37,8 +38,9 @@ class Change:
 
     @property
     def heading(self) -> str:
-        state = " (new)" if self.before is None else " (deleted)" if self.after is None else ""
-        return f"=== {' → '.join(place.name for place in self.places)}{state}"
+        names = " → ".join(place.name for place in self.places)
+        state = tr("new") if self.before is None else tr("deleted") if self.after is None else ""
+        return f"=== {names} ({state})" if state else f"=== {names}"
 
 
 def check_unchanged(context: Context, place: Place, content: bytes) -> None:
@@ -146,4 +148,4 @@ def diff(before: str, after: str) -> str:
     tail = shared(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     lines = list(difflib.unified_diff(old, new, n=DIFF_CONTEXT, lineterm=""))[3:]
-    return "\n".join("⋯" if line.startswith("@@") else line for line in lines) or "(no text changes)"
+    return "\n".join("⋯" if line.startswith("@@") else line for line in lines) or tr("(no text changes)")

@@ -6,6 +6,7 @@ from secrets import token_hex
 
 from agent.actions import Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.store.seen import Seen
 from agent.toolbox import Context, Plan
 from agent.tools.changes import MOVE, check_unchanged
@@ -26,7 +27,7 @@ async def move_file(context: Context, path: str, to: str) -> Plan:
         Seen(context.agent.journal, context.chat).forget(target.path)
         return f"Moved {source.name} to {target.name}."
 
-    action = action_on("Move", Effect.EDIT, workspace, source, target)
+    action = action_on(tr("Move"), Effect.EDIT, workspace, source, target)
     return Plan(replace(action, subject=f"{source.name} → {target.name}"), perform)
 
 
@@ -34,11 +35,12 @@ async def delete_file(context: Context, path: str, recursive: bool = False) -> P
     """Delete a file. A folder needs recursive."""
     workspace, seen = context.workspace, Seen(context.agent.journal, context.chat)
     place, kind = await _existing(workspace, path)
-    action = action_on(f"Delete a {kind}", Effect.EDIT, workspace, place)
+    title = {"folder": tr("Delete a folder"), "link": tr("Delete a link")}.get(kind, tr("Delete a file"))
+    action = action_on(title, Effect.EDIT, workspace, place)
     if kind == "folder":
         if not recursive:
             raise Problem(f"{place.name} is a folder. Set recursive to delete it with all that it holds.")
-        action = risky(action, "deletes a folder with all that it holds")
+        action = risky(action, tr("It deletes a folder with all that it holds."))
     elif kind == "file" and seen.digest(place.path):
         check_unchanged(context, place, await workspace.host.read(place.path, MAX_BYTES) or b"")
 

@@ -6,6 +6,7 @@ from pydantic import PositiveInt
 
 from agent.actions import Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.store.seen import Seen
 from agent.text import count
 from agent.toolbox import Context, Plan, Result
@@ -42,7 +43,7 @@ async def read_file(context: Context, path: str, line: PositiveInt = 1) -> Plan:
         next_line = line + page.count("\n") + 1
         return f"{page}\n[More follows: read on from line {next_line}.]"
 
-    return Plan(action_on("Read a file", Effect.READ, context.workspace, place), perform)
+    return Plan(action_on(tr("Read a file"), Effect.READ, context.workspace, place), perform)
 
 
 async def write_file(context: Context, path: str, content: str) -> Plan:
@@ -50,9 +51,9 @@ async def write_file(context: Context, path: str, content: str) -> Plan:
     place = await context.workspace.locate_file(path)
     before = await current_text(context, place)
     if before is None:
-        return plan_changes("Create a file", context, Change(place, None, content))
+        return plan_changes(tr("Create a file"), context, Change(place, None, content))
     after = BOM * before.startswith(BOM) + ending_like(before, content.removeprefix(BOM))
-    return plan_changes("Replace a file", context, Change(place, before, after))
+    return plan_changes(tr("Replace a file"), context, Change(place, before, after))
 
 
 async def edit_file(
@@ -70,4 +71,6 @@ async def edit_file(
             text = await asyncio.to_thread(replaced, text, *edit)
         except Problem as problem:
             raise Problem(f"{place.name} is unchanged{f', edit {number}' * bool(more)}: {problem}") from None
-    return plan_changes("Edit a file", context, Change(place, before, BOM * before.startswith(BOM) + text))
+    return plan_changes(
+        tr("Edit a file"), context, Change(place, before, BOM * before.startswith(BOM) + text)
+    )

@@ -12,6 +12,7 @@ from agent.errors import Problem
 from agent.events import Working
 from agent.files import save, trim
 from agent.hosts.capture import Capture
+from agent.language import tr
 from agent.steps.lifecycle import progress
 from agent.text import lines, one_line, printable
 from agent.toolbox import Context, Plan
@@ -96,7 +97,7 @@ async def read_output(context: Context, id: str, offset: NonNegativeInt = 0) -> 
         more = f"\n[More follows: read on from offset {end} of {len(text)}.]" * (end < len(text))
         return f"[From offset {offset}]\n{text[offset:end]}{more}"
 
-    return Plan(Action("Read output", Effect.READ, subject=one_line(id)), perform)
+    return Plan(Action(tr("Read output"), Effect.READ, subject=one_line(id)), perform)
 
 
 def _file(context: Context, name: str) -> Path:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.toolbox import Context, Plan
 from agent.tools.changes import Change, current_text, plan_changes
 from agent.tools.entries import locate_entry, locate_vacancy
@@ -20,7 +21,7 @@ async def apply_patch(context: Context, patch: str) -> Plan:
         place.name for at, place in enumerate(places) if place.path in (p.path for p in places[:at])
     ]:
         raise Problem(f"The patch names {twice[0]} twice. Put all of a file's hunks together.")
-    return plan_changes("Apply a patch", context, *changes, headings=True)
+    return plan_changes(tr("Apply a patch"), context, *changes, headings=True)
 
 
 async def _change(context: Context, file: FilePatch) -> Change:

@@ -6,10 +6,12 @@ from typing import Literal, cast
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.workspace import Place, Workspace
 
 MAX_BYTES = 20_000_000
 SECONDS = 120
+CHANGES_CODE = phrase("It changes a file that is later run or obeyed.")
 
 Kind = Literal["link", "folder", "file", "special", "absent"]
 
@@ -21,7 +23,7 @@ async def script(workspace: Workspace, text: str, *arguments: str) -> str:
     """Run a fixed POSIX script on the host. What varies goes in `arguments`, and so stays text."""
     output = await workspace.host.execute("sh", "-c", text, "sh", *arguments, folder="/", seconds=SECONDS)
     if output.status:
-        raise Problem(output.complaint or f"It failed with exit status {output.status}.")
+        raise Problem(output.complaint or tr("It failed with exit status {status}.", status=output.status))
     return output.text
 
 
@@ -57,7 +59,7 @@ def action_on(title: str, effect: Effect, workspace: Workspace, *places: Place) 
         prefixes=(f"{workspace.root}/",) if inside else (),
     )
     if effect is Effect.EDIT and any(place.becomes_code for place in places):
-        return risky(action, "changes a file that is later run or obeyed")
+        return risky(action, tr(CHANGES_CODE))
     return action
 
 

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from agent.actions import Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.toolbox import Context, Plan, Result
 from agent.tools.globs import Glob
 from agent.tools.output import shortened
@@ -41,7 +42,7 @@ async def list_files(context: Context, path: str = ".") -> Plan:
         names = filter(_visible(workspace, place.path), listing.split("\n")[:-1])
         return _listed(context, sorted(names), len(listing) >= MAX_OUTPUT, "[Empty]")
 
-    return Plan(action_on("List a folder", Effect.READ, workspace, place), perform)
+    return Plan(action_on(tr("List a folder"), Effect.READ, workspace, place), perform)
 
 
 async def glob(context: Context, pattern: str, path: str = ".") -> Plan:
@@ -60,7 +61,7 @@ async def glob(context: Context, pattern: str, path: str = ".") -> Plan:
         found = filter(_visible(workspace, place.path), filter(wanted.matches, names))
         return _listed(context, await asyncio.to_thread(sorted, found), len(output) >= MAX_OUTPUT)
 
-    return Plan(action_on("Find files", Effect.READ, workspace, place), perform)
+    return Plan(action_on(tr("Find files"), Effect.READ, workspace, place), perform)
 
 
 async def grep(
@@ -101,7 +102,7 @@ async def grep(
         received = any(f"{folder}/{hit[0]}".startswith(f"{workspace.root}/{INBOX}/") for hit in found)
         return Result(_listed(context, lines, cut), untrusted=received)
 
-    return Plan(action_on("Search files", Effect.READ, workspace, place), perform)
+    return Plan(action_on(tr("Search files"), Effect.READ, workspace, place), perform)
 
 
 def grep_command(

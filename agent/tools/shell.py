@@ -12,15 +12,18 @@ from pydantic import Field
 from agent.actions import Action, Effect
 from agent.commands import Part, classify
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.store.projects import LOCAL
 from agent.text import lines
 from agent.toolbox import Context, Plan, Result
 from agent.tools.output import Transcript
+from agent.tools.places import CHANGES_CODE
 from agent.workspace import Place, Workspace
 
 MAX_COMMAND = 200_000
 MAX_PATHS = 2000  # checked for one command; one that names more is not trusted to only read
 MAX_SCRIPT_BYTES = 1_000_000
+NAMES_OWN_FILES = phrase("It names lodger's own files.")
 
 _NAMES_LODGER = re.compile(r"LODGER_HOME|\.(config|local/(state|share))/lodger")
 
@@ -47,17 +50,17 @@ def command_result(output: str, status: int | None, timeout: float) -> Result:
 async def describe_command(command: str, workspace: Workspace) -> Action:
     """What the gate needs to know about a command."""
     if not command.strip() or "\0" in command or len(command) > MAX_COMMAND:
-        raise Problem(f"A command must have 1 to {MAX_COMMAND:,} characters, and no NUL.")
+        raise Problem(tr("A command must have 1 to {limit:,} characters, and no NUL.", limit=MAX_COMMAND))
     parsed = classify(command)
     acting: list[Part] = []  # the parts that do more than read inside the workspace
     written: list[Place] = []  # by those
-    guarded = "names lodger's own files" if _NAMES_LODGER.search(command) else None
+    guarded = NAMES_OWN_FILES if _NAMES_LODGER.search(command) else None
     for part in parsed.parts:
         places, writes = await _places(part.paths, workspace), await _places(part.writes, workspace)
         if any(place.own for place in places):
-            guarded = "names lodger's own files"
+            guarded = NAMES_OWN_FILES
         elif any(place.becomes_code for place in writes):
-            guarded = "changes a file that is later run or obeyed"
+            guarded = CHANGES_CODE
         contained = len(places) < MAX_PATHS and all(p.inside and not p.holds_own for p in places)
         if not (part.reads_only and contained):
             acting.append(part)
@@ -66,11 +69,11 @@ async def describe_command(command: str, workspace: Workspace) -> Action:
     grantable = parsed.understood and not guarded
     prefixes = [part.prefix for part in acting if part.prefix]
     return Action(
-        title="Run a command",
+        title=tr("Run a command"),
         effects=Effect.READ if grantable and not acting else Effect.RUN,
         detail=command,
         language="bash",
-        risk=guarded or parsed.risk,
+        risk=tr(risk) if (risk := guarded or parsed.risk) else None,
         exact=command.strip() if grantable else None,
         prefixes=tuple(dict.fromkeys(prefixes)) if grantable and len(prefixes) == len(acting) else (),
         unseen=await _targets_digest(acting, written, workspace),
