@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from agent import extras, media
+from agent.language import phrase
 from agent.store.queue import Prompt
 from agent.text import lines, one_line
 from bot.updates import Message, quoted_as
@@ -17,7 +18,10 @@ _USUAL_SUFFIXES = {
     "video": ".mp4",
     "animation": ".mp4",
 }
-_NOUNS = {"voice": "voice note", "video_note": "round video", "audio": "audio file"}
+_SPEECH = {"voice": phrase("voice note"), "video_note": phrase("round video"), "audio": phrase("audio file")}
+_NOUNS = _SPEECH | {
+    kind: kind for kind in (phrase("photo"), phrase("video"), phrase("animation"), phrase("document"))
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Parcel:
 
     @property
     def is_speech(self) -> bool:
-        return self.kind in _NOUNS
+        return self.kind in _SPEECH
 
     def packed(self) -> str:
         return json.dumps(asdict(self))
@@ -65,9 +69,8 @@ def _best_size(sizes: list[dict[str, Any]]) -> dict[str, Any]:
     """Without Pillow nothing can be scaled, so take the largest that needs no scaling."""
     sizes = sorted(sizes, key=lambda size: size["width"] * size["height"])
     if not extras.named("images").installed:
-        sizes = [size for size in sizes if max(size["width"], size["height"]) <= media.LONGEST_SIDE] or sizes[
-            :1
-        ]
+        small = [size for size in sizes if max(size["width"], size["height"]) <= media.LONGEST_SIDE]
+        sizes = small or sizes[:1]
     return sizes[-1] if sizes else {}
 
 

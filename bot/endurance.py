@@ -5,6 +5,7 @@ import logging
 import sqlite3
 from collections.abc import Awaitable, Callable
 
+from agent.language import tr
 from bot.budget import Backoff
 
 logger = logging.getLogger(__name__)
@@ -41,8 +42,12 @@ class Guard:
             return  # A journal that cannot be written is reported another way.
         try:
             self._warn(
-                f"A part of lodger failed ({name}: {type(error).__name__}). The rest goes on, and "
-                "it will be tried again. `lodger service logs` has the details."
+                tr(
+                    "A part of lodger failed ({part}: {error}). The rest goes on, and it will be tried "
+                    "again. `lodger service logs` has the details.",
+                    part=name,
+                    error=type(error).__name__,
+                )
             )
             self._reported.add(name)
         except sqlite3.Error:

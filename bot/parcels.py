@@ -13,6 +13,7 @@ from agent import controls, decisions, extras, media, received, secret_entry
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Event, Posted, Stirred
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.store.chats import Chat
 from agent.store.queue import Queued
@@ -29,8 +30,14 @@ logger = logging.getLogger(__name__)
 MAX_FAILURES, MAX_STARTS = 5, 5
 ALBUM_SECONDS = 0.8  # An album's items arrive one by one, and nothing marks the last.
 LONGEST_TRANSCRIPT = 3500  # characters in the chat and the prompt; all of it is in the inbox
-TOO_BIG = "it is over 20 MB, the most that Telegram lets a bot download. Send it smaller, or in parts"
-MCP_FILE = "I took that as an MCP config, and saved no file. If it holds secrets, delete your message."
+TOO_BIG = phrase("it is over 20 MB, the most that Telegram lets a bot download. Send it smaller, or in parts")
+MCP_FILE = phrase(
+    "I took that as an MCP config, and saved no file. If it holds secrets, delete your message."
+)
+
+
+class TooBig(Problem):
+    """Trying again cannot help."""
 
 
 class Parcels:
@@ -76,11 +83,14 @@ class Parcels:
         )
         if parcel.is_speech and (lack := hearing.lack(self._agent, self._voice)):
             return self._put_by(
-                prompt, choices.for_hearing(f"{lack} Choose, and I go on with this {parcel.noun}.")
+                prompt,
+                choices.for_hearing(
+                    tr("{lack} Choose, and I go on with this {noun}.", lack=lack, noun=tr(parcel.noun))
+                ),
             )
         try:
             if parcel.starts >= MAX_STARTS:
-                raise Problem(f"lodger was killed {MAX_STARTS} times while it worked on it")
+                raise Problem(tr("lodger was killed {times} times while it worked on it", times=MAX_STARTS))
             file = await self._download(parcel)
             return await (self._listen if parcel.is_speech else self._keep)(prompt, parcel, file)
         except sqlite3.Error:
@@ -88,16 +98,19 @@ class Parcels:
         except Exception as error:
             if not isinstance(error, Problem | OSError):
                 logger.exception("A file could not be opened")
-            reason = str(error).rstrip(".")
-        if parcel.is_speech and reason != TOO_BIG:
-            text = f"⚠️ I could not transcribe this {parcel.noun}: {reason}."
+            reason, too_big = str(error).rstrip("."), isinstance(error, TooBig)
+        if parcel.is_speech and not too_big:
+            text = tr("⚠️ I could not transcribe this {noun}: {reason}.", noun=tr(parcel.noun), reason=reason)
             return self._put_by(prompt, choices.for_hearing(text, again=True))
-        warning = Letter(text=f"⚠️ I could not take this {parcel.noun}: {reason}.", notify=True)
+        warning = Letter(
+            text=tr("⚠️ I could not take this {noun}: {reason}.", noun=tr(parcel.noun), reason=reason),
+            notify=True,
+        )
         return self._hand_on(prompt, f"[A {parcel.noun} was sent, but is missing: {reason}.]", warning)
 
     async def _download(self, parcel: Parcel) -> Path:
         if parcel.size > MAX_DOWNLOAD:
-            raise Problem(TOO_BIG)
+            raise TooBig(tr(TOO_BIG))
         self._scratch.mkdir(parents=True)
         file, backoff, failures = self._scratch / received.safe_name(parcel.name), Backoff(), 0
         while True:
@@ -106,7 +119,7 @@ class Parcels:
                 return file
             except Trouble as trouble:
                 if trouble.says("too big"):
-                    raise Problem(TOO_BIG) from None
+                    raise TooBig(tr(TOO_BIG)) from None
                 failures += trouble.cause not in (Cause.OFFLINE, Cause.FLOOD)
                 if failures == MAX_FAILURES or (trouble.hopeless and not trouble.says("temporarily")):
                     raise
@@ -119,7 +132,7 @@ class Parcels:
             from agent.mcp import pasted
 
             with agent.journal.transaction():
-                self._drop(prompt, Letter(text=MCP_FILE))
+                self._drop(prompt, Letter(text=tr(MCP_FILE)))
                 return pasted.take(agent, self._chat.address, text.strip())
         if file.suffix.lower() in received.PICTURES and extras.named("images").installed:
             with contextlib.suppress(Problem):  # It is then a file like any other.
@@ -138,11 +151,13 @@ class Parcels:
     async def _listen(self, prompt: Queued, parcel: Parcel, file: Path) -> None:
         agent, long = self._agent, parcel.seconds > hearing.PIECE_SECONDS
         if long:
-            text = f"Transcribing {duration(parcel.seconds)}. /stop cancels."
+            text = tr("Transcribing {duration}. /stop cancels.", duration=duration(parcel.seconds))
             agent.outbox.post(self._chat.address, Letter(text=text), f"transcribing:{prompt.id}:{prompt.at}")
         words = agent.secrets.mask(await hearing.transcribe(agent, self._voice, file, parcel.seconds))
         if not words:
-            return self._drop(prompt, Letter(text=f"I heard no words in this {parcel.noun}.", notify=True))
+            return self._drop(
+                prompt, Letter(text=tr("I heard no words in this {noun}.", noun=tr(parcel.noun)), notify=True)
+            )
         shown, heading = Letter(quote=words), f"Transcript of the {parcel.noun}"
         if long:
             with contextlib.suppress(Problem, OSError):  # Unsaved, all of it goes to the chat and the model.
@@ -152,8 +167,8 @@ class Parcels:
                     cut_middle(words, LONGEST_TRANSCRIPT),
                     f"{heading}, all of which is in {path}",
                 )
-                minutes = Button(label="Write minutes", data=f"minutes:{PurePosixPath(path).name}")
-                shown = Letter(quote=words, note=f"Saved as {path}", buttons=[[minutes]])
+                minutes = Button(label=tr("Write minutes"), data=f"minutes:{PurePosixPath(path).name}")
+                shown = Letter(quote=words, note=tr("Saved as {path}", path=path), buttons=[[minutes]])
         if long or parcel.foreign or parcel.kind == "audio":  # Other people speak in these.
             return self._hand_on(prompt, quoted_as(heading, words), shown, untrusted=True)
         asked = decisions.under(agent, parcel.reply_key) if parcel.reply_key else None

@@ -3,6 +3,7 @@
 from agent import decisions
 from agent.decisions import Waiting
 from agent.errors import Problem
+from agent.language import tr
 from bot.handlers.visit import Routes, Visit, number
 
 routes = Routes()
@@ -11,33 +12,33 @@ routes = Routes()
 def _waiting(visit: Visit, key: str) -> Waiting:
     if waiting := decisions.under(visit.agent, key):
         return waiting
-    raise Problem("Already decided or expired. Nothing ran because of this tap.")
+    raise Problem(tr("Already decided or expired. Nothing ran because of this tap."))
 
 
 @routes.button("approve")
 def approve(visit: Visit, key: str) -> str:
     _waiting(visit, key).approve()
-    return "Approved"
+    return tr("Approved")
 
 
 @routes.button("always")
 def always_allow(visit: Visit, key: str) -> str:
     waiting = _waiting(visit, key)
     waiting.approve(waiting.card.always)
-    return "Approved. /grants lists and revokes."
+    return tr("Approved. /grants lists and revokes.")
 
 
 @routes.button("thisrun")
 def allow_for_this_run(visit: Visit, key: str) -> str:
     waiting = _waiting(visit, key)
     waiting.approve([waiting.card.this_run] if waiting.card.this_run else [])
-    return "Approved for this run"
+    return tr("Approved for this run")
 
 
 @routes.button("deny")
 def deny(visit: Visit, key: str) -> str:
     _waiting(visit, key).deny()
-    return "Denied"
+    return tr("Denied")
 
 
 @routes.button("edit")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agent import errands
 from agent.config import Mode
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.providers.provider import Provider
 from agent.text import lines
@@ -20,26 +21,28 @@ from scheduler.timing import Timing
 from scheduler.triggers.conditions import Condition
 from scheduler.triggers.privacy import uncleared
 
-PRESET_USAGE = "Write /preset manual, hourly or daily, and then the files and folders, or the word all."
+PRESET_USAGE = phrase(
+    "Write /preset manual, hourly or daily, and then the files and folders, or the word all."
+)
 
 BRIEFING = (
     "Morning briefing: tell me in a few lines what is in today's calendar, what you have scheduled for "
     "today, and whether the battery needs charging. Leave out what you have no tool for."
 )
 WATCH = "Message watch: if one of these SMS is urgent or needs an answer from me, tell me in a line."
-LOW_BATTERY = "The battery is below 15%."
+LOW_BATTERY = phrase("The battery is below 15%.")
 
 
 def add_preset(visit: Visit, argument: str) -> None:
     try:
         when, *paths = shlex.split(argument.replace("“", '"').replace("”", '"'))
     except ValueError:
-        raise Problem(PRESET_USAGE) from None
+        raise Problem(tr(PRESET_USAGE)) from None
     if when.lower() not in ("manual", "hourly", "daily") or not paths:
-        raise Problem(PRESET_USAGE)
+        raise Problem(tr(PRESET_USAGE))
     files = {"all_changes": True} if [*map(str.lower, paths)] == ["all"] else {"paths": paths}
     call = ("add_push_preset", {"when": when.lower(), **files})
-    errands.start(visit.agent, visit.chat, "Push preset", call, mode=Mode.ASK)  # The card shows where to.
+    errands.start(visit.agent, visit.chat, tr("Push preset"), call, mode=Mode.ASK)  # The card shows where to.
 
 
 def _briefing(visit: Visit) -> None:
@@ -49,52 +52,64 @@ def _briefing(visit: Visit) -> None:
 
 
 def _trigger(visit: Visit, **arguments: object) -> None:
-    errands.start(visit.agent, visit.chat, "Trigger", ("add_trigger", arguments))
+    errands.start(visit.agent, visit.chat, tr("Trigger"), ("add_trigger", arguments))
 
 
 class ReadyMade(NamedTuple):
     name: str
     about: str
     adopt: Callable[[Visit], None]
-    needs_phone: bool = False
+    trigger: Condition | None = None  # Only a phone has triggers.
+
+    def __str__(self) -> str:
+        return f"{tr(self.name)}: {tr(self.about)} {self.trigger.terms if self.trigger else ''}".strip()
 
 
 READY_MADE = {
-    "briefing": ReadyMade("Morning briefing", "Your day in a few lines, at 07:30.", _briefing),
+    "briefing": ReadyMade(
+        phrase("Morning briefing"), phrase("Your day in a few lines, at 07:30."), _briefing
+    ),
     "watch": ReadyMade(
-        "Message watch",
-        f"The model reads new SMS, and tells you of those that matter. {Condition('sms').terms}",
+        phrase("Message watch"),
+        phrase("The model reads new SMS, and tells you of those that matter."),
         lambda visit: _trigger(visit, when="sms", text=WATCH),
-        needs_phone=True,
+        trigger=Condition("sms"),
     ),
     "battery": ReadyMade(
-        "Low-battery alert",
-        f"Below 15%, a message and the phone's location. {Condition('battery_below').terms}",
-        lambda visit: _trigger(visit, when="battery_below", level=15, kind="locate", text=LOW_BATTERY),
-        needs_phone=True,
+        phrase("Low-battery alert"),
+        phrase("Below 15%, a message and the phone's location."),
+        lambda visit: _trigger(visit, when="battery_below", level=15, kind="locate", text=tr(LOW_BATTERY)),
+        trigger=Condition("battery_below"),
     ),
     "push": ReadyMade(
-        "Nightly push",
-        "Commits and pushes all changes in this project at 03:00. A card first shows where to.",
+        phrase("Nightly push"),
+        phrase("Commits and pushes all changes in this project at 03:00. A card first shows where to."),
         lambda visit: add_preset(visit, "daily all"),
     ),
 }
 
 
 def overview(visit: Visit) -> Letter:
-    offered = {key: each for key, each in READY_MADE.items() if on_phone() or not each.needs_phone}
-    parts = [f"{each.name}: {each.about}" for each in offered.values()]
-    buttons = [[Button(label=each.name, data=f"automation:adopt:{key}")] for key, each in offered.items()]
+    offered = {key: each for key, each in READY_MADE.items() if on_phone() or not each.trigger}
+    parts = [str(each) for each in offered.values()]
+    buttons = [[Button(label=tr(each.name), data=f"automation:adopt:{key}")] for key, each in offered.items()]
     for schedule in map(visit.scheduler.schedules.get, triggers.ids(visit.agent.journal)):
         condition = Condition(**schedule.details["trigger"])
-        parts.append(lines(schedule.name, str(condition), "Paused" if schedule.paused else condition.terms))
+        parts.append(
+            lines(schedule.name, str(condition), tr("Paused") if schedule.paused else condition.terms)
+        )
     for tag, provider in _uncleared(visit).items():
         parts.append(
-            f"{provider.name} may log what it is sent, so it gets no messages, files or phone data yet."
+            tr(
+                "{name} may log what it is sent, so it gets no messages, files or phone data yet.",
+                name=provider.name,
+            )
         )
-        buttons.append([Button(label=f"Let {provider.name} see them", data=f"automation:clear:{tag}")])
-    note = "A tap adopts one. /schedules then edits, pauses and deletes it."
-    return Letter(title="Automations", text="\n\n".join(parts), note=note, buttons=buttons)
+        buttons.append(
+            [Button(label=tr("Let {name} see them", name=provider.name), data=f"automation:clear:{tag}")]
+        )
+    note = tr("A tap adopts one. /schedules then edits, pauses and deletes it.")
+    return Letter(title=tr("Automations"), text="\n\n".join(parts), note=note, buttons=buttons)
 
 
 def _uncleared(visit: Visit) -> dict[str, Provider]:
@@ -106,26 +121,29 @@ def _uncleared(visit: Visit) -> dict[str, Provider]:
 def switch_triage(visit: Visit, argument: str) -> None:
     match argument.lower():
         case "on" if not any(each.kind == "triage" for each in triage.schedules_of(visit.scheduler)):
-            errands.start(visit.agent, visit.chat, "Triage", ("set_triage", {}), mode=Mode.ASK)
+            errands.start(visit.agent, visit.chat, tr("Triage"), ("set_triage", {}), mode=Mode.ASK)
         case "off":
             triage.turn_off(visit.scheduler)
             triage.Triage(visit.agent).erase()
-            visit.reply("Triage is off, and its log is erased.")
+            visit.reply(tr("Triage is off, and its log is erased."))
         case "" | "on" | "log":
             visit.reply(_triage_log(visit, 0))
         case _:
-            raise Problem("Write /triage on, /triage off, or /triage for the log.")
+            raise Problem(tr("Write /triage on, /triage off, or /triage for the log."))
 
 
 def _triage_log(visit: Visit, page: int) -> Letter:
     settings = [
-        lines(f"{each.name}{' (paused)' * each.paused}", *map(str, triage.rules_of(each)))
+        lines(
+            tr("{name} (paused)", name=each.name) if each.paused else each.name,
+            *map(str, triage.rules_of(each)),
+        )
         for each in triage.schedules_of(visit.scheduler)
         if each.kind == "triage"
     ]
     entries, page, turners = page_of(triage.Triage(visit.agent).log(), page, "automation:log")
-    text = "\n\n".join([*(settings or ["Triage is off. /triage on starts it."]), *entries])
-    return Letter(title="Triage", text=text, buttons=turners)
+    text = "\n\n".join([*(settings or [tr("Triage is off. /triage on starts it.")]), *entries])
+    return Letter(title=tr("Triage"), text=text, buttons=turners)
 
 
 def tap(visit: Visit, argument: str) -> None:
@@ -138,4 +156,4 @@ def tap(visit: Visit, argument: str) -> None:
         case ["log", page]:
             visit.redraw(_triage_log(visit, number(page)))
         case _:
-            raise Problem("This button no longer works.")
+            raise Problem(tr("This button no longer works."))

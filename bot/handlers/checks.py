@@ -4,6 +4,7 @@ import time
 
 from agent import controls, errands
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.messages import Message
 from agent.store.queue import Prompt
 from agent.working.checks import listing
@@ -12,7 +13,9 @@ from bot.handlers.visit import Routes, Visit, number
 
 routes = Routes()
 
-USAGE = "/check runs the saved checks. There are also /check add COMMAND, /check list and /check suggest."
+USAGE = phrase(
+    "/check runs the saved checks. There are also /check add COMMAND, /check list and /check suggest."
+)
 FIX = "Fix what made these checks fail, then run them again."
 
 
@@ -21,27 +24,37 @@ def _checks(visit: Visit) -> SavedChecks:
 
 
 def _title(visit: Visit) -> str:
-    return f"Checks · {visit.agent.projects.get(visit.chat.project_id).name}"
+    return tr("Checks · {project}", project=visit.agent.projects.get(visit.chat.project_id).name)
 
 
-@routes.command("check", "Run the project's saved checks")
+def _are_running(visit: Visit) -> bool:
+    agent = visit.agent
+    return any(
+        call.request.name == "report_checks"
+        for chat in agent.chats.unfinished_at(visit.address)
+        if chat.project_id == visit.chat.project_id and (run := agent.runs.unfinished(chat.id))
+        for call in agent.calls.open(run.id)
+    )
+
+
+@routes.command("check", phrase("Run the project's saved checks"))
 def check(visit: Visit, argument: str) -> None:
     checks, verb = _checks(visit), "".join(argument.lower().split()[:1])
     if verb == "add":
         assert visit.typed
         command = "".join(visit.typed.literal.split(maxsplit=2)[2:]).strip()
         if visit.agent.secrets.mask(command) != command:
-            raise Problem("That command holds a secret, so it was not saved.")
+            raise Problem(tr("That command holds a secret, so it was not saved."))
         checks.add(command)
         visit.reply(listing(checks, _title(visit)))
     elif verb not in ("", "list", "remove", "suggest"):
-        raise Problem(USAGE)
+        raise Problem(tr(USAGE))
     elif verb == "suggest" or not checks.all():
         errands.start(visit.agent, visit.chat, _title(visit), ("suggest_checks", {}))
     elif verb:
         visit.reply(listing(checks, _title(visit)))
-    elif any(chat.title == _title(visit) for chat in visit.agent.chats.unfinished_at(visit.address)):
-        raise Problem("The checks are already running. /stop ends them.")
+    elif _are_running(visit):
+        raise Problem(tr("The checks are already running. /stop ends them."))
     else:
         steps = [("run_check", {"command": command}) for command in checks.commands()]
         errands.start(visit.agent, visit.chat, _title(visit), *steps, ("report_checks", {}))
@@ -52,14 +65,14 @@ def save(visit: Visit, check_id: str) -> str:
     checks = _checks(visit)
     checks.add(checks.get(number(check_id)).command)
     _show(visit)
-    return "Saved."
+    return tr("Saved.")
 
 
 @routes.button("checkdrop")
 def remove(visit: Visit, check_id: str) -> str:
     _checks(visit).remove(number(check_id))
     _show(visit)
-    return "Removed."
+    return tr("Removed.")
 
 
 def _show(visit: Visit) -> None:
@@ -71,11 +84,11 @@ def fix(visit: Visit, run_id: str) -> None:
     agent, chat = visit.agent, visit.chat
     errand = agent.chats.get(run.chat_id) if (run := agent.runs.find(number(run_id))) else None
     if not (errand and errand.errand and (report := agent.log.last(errand))):
-        raise Problem("This button no longer works.")
+        raise Problem(tr("This button no longer works."))
     if errand.project_id != chat.project_id:
-        raise Problem("Those checks were another project's. Switch back with /project first.")
+        raise Problem(tr("Those checks were another project's. Switch back with /project first."))
     if agent.runs.unfinished(chat.id) or agent.queue.waiting(chat.id):
-        raise Problem("A run is under way. Wait for it, or /stop it first.")
+        raise Problem(tr("A run is under way. Wait for it, or /stop it first."))
     output = Message(role="user", text=f"[The output of the checks that failed:]\n{report.message.text}")
     agent.log.append(chat.id, output, "lodger", untrusted=agent.log.is_marked(errand), local=True)
     controls.say(agent, chat, Prompt(text=FIX, at=time.time()))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from agent import errands
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from bot.handlers.visit import Routes, Visit, number
 
@@ -18,9 +19,9 @@ TYPED_TOKEN = "github token to check"  # the name that it is stored under
 def routes_for(account: Callable[[], "Account"]) -> Routes:
     routes = Routes()
 
-    @routes.command("push", "Commit chosen files and push them")
+    @routes.command("push", phrase("Commit chosen files and push them"))
     def push(visit: Visit, message: str) -> None:
-        errands.start(visit.agent, visit.chat, "Push", ("open_push", {"message": message}))
+        errands.start(visit.agent, visit.chat, tr("Push"), ("open_push", {"message": message}))
 
     @routes.button("push")
     def on_push_card(visit: Visit, argument: str) -> None:
@@ -28,52 +29,58 @@ def routes_for(account: Callable[[], "Account"]) -> Routes:
 
         push_card.tap(visit, argument)
 
-    @routes.command("checks", "Follow a commit's checks on GitHub")
+    @routes.command("checks", phrase("Follow a commit's checks on GitHub"))
     def checks(visit: Visit, ref: str) -> None:
         arguments = {"ref": ref or "HEAD", "since": time.time()}
-        errands.start(visit.agent, visit.chat, "Checks", ("follow_checks", arguments))
+        errands.start(visit.agent, visit.chat, tr("Checks"), ("follow_checks", arguments))
 
     routes.button("checks")(checks)
 
     @routes.command("import")
-    @routes.command("clone", "Import a repository as a project")
+    @routes.command("clone", phrase("Import a repository as a project"))
     def clone(visit: Visit, argument: str) -> None:
         from agent.git.remotes import clone_address
 
         if argument:
             address, *folder = argument.split(maxsplit=1)
             arguments = {"url": clone_address(address, account().config.web_url), "folder": "".join(folder)}
-            errands.start(visit.agent, visit.chat, "Clone", ("import_repository", arguments))
+            errands.start(visit.agent, visit.chat, tr("Clone"), ("import_repository", arguments))
         elif account().user:
             list_repositories(visit, "1")
         else:
             raise Problem(
-                "Send /clone URL or /clone OWNER/NAME. After /github, I can list your repositories."
+                tr("Send /clone URL or /clone OWNER/NAME. After /github, I can list your repositories.")
             )
 
     @routes.button("repos")
     def list_repositories(visit: Visit, page: str) -> None:
-        errands.start(visit.agent, visit.chat, "Clone", ("github_repositories", {"page": number(page)}))
+        errands.start(visit.agent, visit.chat, tr("Clone"), ("github_repositories", {"page": number(page)}))
 
     @routes.button("clone")
     def clone_listed(visit: Visit, repository_id: str) -> None:
         clone(visit, visit.agent.journal.recall(f"github repository {number(repository_id)}") or "")
 
-    @routes.command("github", "Sign in to GitHub, or out")
+    @routes.command("github", phrase("Sign in to GitHub, or out"))
     def github(visit: Visit, argument: str) -> None:
         if argument:
-            visit.reply("/github takes nothing after it. If that was a token, revoke it and make another.")
+            visit.reply(
+                tr("/github takes nothing after it. If that was a token, revoke it and make another.")
+            )
         visit.reply(_standing(account()))
 
     @routes.button("github")
     def sign(visit: Visit, how: str) -> None:
         if how == "out":
             account().sign_out()
-            visit.redraw(_standing(account(), "I forgot the token. It works until you revoke it on GitHub."))
+            visit.redraw(
+                _standing(account(), tr("I forgot the token. It works until you revoke it on GitHub."))
+            )
         elif how == "code":
             errands.start(visit.agent, visit.chat, "GitHub", ("github_device_flow", {}))
         else:
-            request = f"Send a GitHub token. Make one at {account().config.web_url}/settings/tokens"
+            request = tr(
+                "Send a GitHub token. Make one at {url}/settings/tokens", url=account().config.web_url
+            )
             asking = ("ask_secret", {"name": TYPED_TOKEN, "request": request})
             errands.start(
                 visit.agent, visit.chat, "GitHub", asking, ("github_take_token", {"secret": TYPED_TOKEN})
@@ -84,8 +91,11 @@ def routes_for(account: Callable[[], "Account"]) -> Routes:
 
 def _standing(account: "Account", note: str = "") -> Letter:
     user = account.user
-    ways = {"code": account.config.client_id and "Sign in with a code", "token": "Sign in with a token"}
-    ways["out"] = "Sign out" if user else ""
+    ways = {
+        "code": account.config.client_id and tr("Sign in with a code"),
+        "token": tr("Sign in with a token"),
+    }
+    ways["out"] = tr("Sign out") if user else ""
     buttons = [[Button(label=label, data=f"github:{how}")] for how, label in ways.items() if label]
-    text = f"Signed in as {user['login']}." if user else "Not signed in."
+    text = tr("Signed in as {login}.", login=user["login"]) if user else tr("Not signed in.")
     return Letter(title="GitHub", text=text, note=note, buttons=buttons)

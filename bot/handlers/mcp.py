@@ -2,17 +2,25 @@
 
 from agent import errands
 from agent.errors import Problem
+from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
 from agent.mcp import definitions, registry, steps
 from agent.mcp.servers import Server, Servers, digest
 from agent.mcp.tools import allowing, shelve
-from agent.text import count, lines, one_line, printable
+from agent.text import lines, one_line, printable
 from bot.handlers.paging import page_of
 from bot.handlers.visit import Visit, number
 
-LEVELS = ("Ask", "Allow", "Block")
-ADDING = f"{definitions.USAGE}\n/mcp search WORD looks in the official registry."
-ALLOW = "Allow is for this workspace, and does not hold once a chat has read other people's text or a result."
+# Buttons carry the English word, whatever their label says.
+LEVELS = (phrase("Ask"), phrase("Allow"), phrase("Block"))
+
+ALLOW = phrase(
+    "Allow is for this workspace, and does not hold once a chat has read other people's text or a result."
+)
+
+
+def _adding() -> str:
+    return lines(tr(definitions.USAGE), tr("/mcp search WORD looks in the official registry."))
 
 
 def command(servers: Servers, visit: Visit, argument: str) -> None:
@@ -24,13 +32,17 @@ def command(servers: Servers, visit: Visit, argument: str) -> None:
         case ["registry", address] if address == "default" or address.startswith(("http://", "https://")):
             url = registry.OFFICIAL if address == "default" else argument.split()[1].rstrip("/")
             visit.agent.journal.note(steps.REGISTRY, url)
-            visit.reply(f"/mcp search now looks in {url}.")
+            visit.reply(tr("/mcp search now looks in {url}.", url=url))
         case ["remove", name]:
             visit.reply(_confirmation(servers.get(name)))
         case [name] if name not in ("add", "search", "registry", "remove") or name in servers.all():
             visit.reply(_server_card(visit, servers.get(name), 0))
         case _:
-            visit.reply(f"{ADDING}\n/mcp registry URL picks another registry. /mcp remove NAME removes one.")
+            visit.reply(
+                lines(
+                    _adding(), tr("/mcp registry URL picks another registry. /mcp remove NAME removes one.")
+                )
+            )
 
 
 def tap(servers: Servers, visit: Visit, argument: str) -> None:
@@ -46,7 +58,7 @@ def tap(servers: Servers, visit: Visit, argument: str) -> None:
         visit.redraw(_confirmation(server))
     elif verb == "forget":
         errands.start(visit.agent, visit.chat, "MCP", steps.step("remove", name))
-        visit.redraw(Letter(text=f"Removing {name}."))
+        visit.redraw(Letter(text=tr("Removing {name}.", name=name)))
     elif verb == "show":
         visit.redraw(_server_card(visit, server, number(detail or "0")))
     else:
@@ -67,7 +79,7 @@ def _tool_keyed(server: Server, key: str) -> str:
     for name, tool in server.tools.items():
         if digest(tool).startswith(key):
             return name
-    raise Problem("The server has changed this tool. Send /mcp to look again.")
+    raise Problem(tr("The server has changed this tool. Send /mcp to look again."))
 
 
 def _set_level(visit: Visit, server: Server, tool: str | None, level: str) -> None:
@@ -97,20 +109,20 @@ def _levels(visit: Visit, server: Server) -> dict[str, str]:
 
 
 def _choices(current: str, target: str) -> list[Button]:
-    return [Button(label="● " * (each == current) + each, data=f"mcp:{each}:{target}") for each in LEVELS]
+    return [Button(label="● " * (each == current) + tr(each), data=f"mcp:{each}:{target}") for each in LEVELS]
 
 
 def _listing(servers: Servers, page: int) -> Letter:
     shown, _, turners = page_of(list(servers.all().values()), page, "mcp:list")
 
     def state(server: Server) -> str:
-        known = count(len(server.tools), "tool") if server.tools else "not connected yet"
-        return "blocked" if server.name in server.blocked else known
+        known = trn("{n} tool", "{n} tools", len(server.tools)) if server.tools else tr("not connected yet")
+        return tr("blocked") if server.name in server.blocked else known
 
     return Letter(
-        title="MCP servers",
-        text=lines(*(f"{each.name}: {state(each)}" for each in shown)) or "There are none yet.",
-        note=ADDING,
+        title=tr("MCP servers"),
+        text=lines(*(f"{each.name}: {state(each)}" for each in shown)) or tr("There are none yet."),
+        note=_adding(),
         buttons=[[Button(label=each.name, data=f"mcp:show:{each.name}")] for each in shown] + turners,
     )
 
@@ -121,21 +133,21 @@ def _server_card(visit: Visit, server: Server, page: int) -> Letter:
     rows = [
         [
             Button(
-                label=f"{one_line(tool['name'], 50)}: {levels[key]}",
+                label=f"{one_line(tool['name'], 50)}: {tr(levels[key])}",
                 data=f"mcp:tool:{name}:{_key(server, key)}",
             )
         ]
         for key, tool in tools
     ]
     actions = [
-        Button(label="Connect", data=f"mcp:connect:{name}"),
-        Button(label="Remove", data=f"mcp:remove:{name}"),
-        Button(label="‹ Servers", data="mcp:list:0"),
+        Button(label=tr("Connect"), data=f"mcp:connect:{name}"),
+        Button(label=tr("Remove"), data=f"mcp:remove:{name}"),
+        Button(label=tr("‹ Servers"), data="mcp:list:0"),
     ]
     return Letter(
-        title=f"MCP server {name}",
+        title=tr("MCP server {name}", name=name),
         code=definitions.describe(server.config),
-        note=ALLOW if tools else "Connect lists its tools, which can then be allowed.",
+        note=tr(ALLOW) if tools else tr("Connect lists its tools, which can then be allowed."),
         buttons=[_choices(levels[name], name), *rows, *turners, actions],
     )
 
@@ -145,7 +157,7 @@ def _tool_card(visit: Visit, server: Server, name: str) -> Letter:
     return Letter(
         title=f"{server.name}: {printable(tool['name'])}",
         code=tool["description"][:2000],
-        note=ALLOW,
+        note=tr(ALLOW),
         buttons=[
             _choices(_levels(visit, server)[name], f"{server.name}:{_key(server, name)}"),
             [Button(label=f"‹ {server.name}", data=f"mcp:show:{server.name}")],
@@ -156,10 +168,14 @@ def _tool_card(visit: Visit, server: Server, name: str) -> Letter:
 def _confirmation(server: Server) -> Letter:
     if server.name in server.servers.configured:
         raise Problem(
-            f"{server.name} is set in the config file. Delete [mcp.{server.name}] there, or block it."
+            tr("{name} is set in the config file. Delete [mcp.{name}] there, or block it.", name=server.name)
         )
     buttons = [
-        Button(label="Yes, remove", data=f"mcp:forget:{server.name}", style="danger"),
-        Button(label="Keep", data=f"mcp:show:{server.name}"),
+        Button(label=tr("Yes, remove"), data=f"mcp:forget:{server.name}", style="danger"),
+        Button(label=tr("Keep"), data=f"mcp:show:{server.name}"),
     ]
-    return Letter(title=f"Remove {server.name}?", text="Its secrets and grants go too.", buttons=[buttons])
+    return Letter(
+        title=tr("Remove {name}?", name=server.name),
+        text=tr("Its secrets and grants go too."),
+        buttons=[buttons],
+    )

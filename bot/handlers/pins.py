@@ -4,6 +4,7 @@ import zlib
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.store.chats import Chat
 from agent.text import lines, one_line
@@ -31,17 +32,26 @@ def _tag(pin: str) -> str:
 def _keep(visit: Visit, pins: list[str]) -> Letter:
     visit.agent.journal.note(f"pins {visit.chat.id}", pins)
     return Letter(
-        title="Pinned until /new" if pins else "",
-        text=lines(*(f"• {pin}" for pin in pins)) or "Nothing is pinned. /pin TEXT pins an instruction.",
-        buttons=[[Button(label=f"Unpin: {one_line(pin, 30)}", data=f"unpin:{_tag(pin)}")] for pin in pins],
+        title=tr("Pinned until /new") if pins else "",
+        text=lines(*(f"• {pin}" for pin in pins)) or tr("Nothing is pinned. /pin TEXT pins an instruction."),
+        buttons=[
+            [Button(label=tr("Unpin: {text}", text=one_line(pin, 30)), data=f"unpin:{_tag(pin)}")]
+            for pin in pins
+        ],
     )
 
 
-@routes.command("pin", "Keep an instruction in view of the model")
+@routes.command("pin", phrase("Keep an instruction in view of the model"))
 def pin(visit: Visit, text: str) -> None:
     pins = [*filter(None, dict.fromkeys([*_pins(visit.agent, visit.chat), visit.agent.secrets.mask(text)]))]
     if len(pins) > MOST_PINS or sum(map(len, pins)) > MOST_CHARACTERS:
-        raise Problem(f"A chat holds {MOST_PINS} pins, of {MOST_CHARACTERS:,} characters in all. See /pin.")
+        raise Problem(
+            tr(
+                "A chat holds {pins} pins, of {characters:,} characters in all. See /pin.",
+                pins=MOST_PINS,
+                characters=MOST_CHARACTERS,
+            )
+        )
     visit.reply(_keep(visit, pins))
 
 
@@ -49,5 +59,5 @@ def pin(visit: Visit, text: str) -> None:
 def unpin(visit: Visit, tag: str) -> None:
     pins = _pins(visit.agent, visit.chat)
     if tag not in map(_tag, pins):
-        raise Problem("That is no longer pinned.")
+        raise Problem(tr("That is no longer pinned."))
     visit.redraw(_keep(visit, [each for each in pins if _tag(each) != tag]))

@@ -4,6 +4,7 @@ import time
 
 from agent import controls, planning
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.store.queue import Prompt
 from agent.store.runs import RunState
@@ -13,22 +14,25 @@ from bot.handlers.visit import Routes, Visit
 routes = Routes()
 
 
-@routes.command("plan", "Work out a plan, changing nothing")
+@routes.command("plan", phrase("Work out a plan, changing nothing"))
 def plan(visit: Visit, task: str) -> None:
     agent = visit.agent
     if task.lower() == "off" and not visit.chat.planning:
-        raise Problem("This chat is not planning.")
+        raise Problem(tr("This chat is not planning."))
     if agent.runs.unfinished(visit.chat.id):
-        raise Problem("A run is under way. Wait for it, or /stop it first.")
+        raise Problem(tr("A run is under way. Wait for it, or /stop it first."))
     if task.lower() == "off":
         agent.chats.change(visit.chat, planning=False)
-        visit.reply("Planning is off.")
+        visit.reply(tr("Planning is off."))
         return
     agent.providers.resolve(agent.config.plan_model or visit.chat.model)
     agent.chats.change(visit.chat, planning=True)
     visit.reply(
-        f"Planning with {visit.chat.model}: I only read until you approve a plan. /plan off ends it."
-        + ("" if task else "\nWhat should I plan?")
+        tr(
+            "Planning with {model}: I only read until you approve a plan. /plan off ends it.",
+            model=visit.chat.model,
+        )
+        + ("" if task else "\n" + tr("What should I plan?"))
     )
     if task:
         visit.reply(controls.say(agent, visit.chat, held_argument(visit, task)))
@@ -44,21 +48,21 @@ def _settle(visit: Visit, ticket: str, outcome: str) -> None:
         and not agent.queue.waiting(chat.id)
         and ticket == planning.ticket(agent, chat, run)
     ):
-        raise Problem("The chat has moved on since that plan. Nothing ran because of this tap.")
+        raise Problem(tr("The chat has moved on since that plan. Nothing ran because of this tap."))
     agent.chats.change(chat, planning=False)
     plans = [entry.message.text for entry in agent.log.context(chat) if entry.message.role == "assistant"]
-    visit.redraw(Letter(title="Plan", markdown=plans[-1], note=outcome))
+    visit.redraw(Letter(title=tr("Plan"), markdown=plans[-1], note=outcome))
 
 
 @routes.button("planyes")
 def approve(visit: Visit, ticket: str) -> str:
-    _settle(visit, ticket, "✅ Approved")
+    _settle(visit, ticket, tr("✅ Approved"))
     controls.say(visit.agent, visit.chat, Prompt(text=planning.GO_AHEAD, at=time.time(), held=True))
-    return "Approved"
+    return tr("Approved")
 
 
 @routes.button("planno")
 def deny(visit: Visit, ticket: str) -> str:
-    _settle(visit, ticket, "🚫 Denied. Planning is off.")
+    _settle(visit, ticket, tr("🚫 Denied. Planning is off."))
     controls.note(visit.agent, visit.chat, "The owner turned this plan down. Do not carry it out.")
-    return "Denied"
+    return tr("Denied")

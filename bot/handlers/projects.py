@@ -5,6 +5,7 @@ import time
 from agent import controls, errands
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.projects import changes
 from agent.store.chats import Access, Chat
@@ -15,7 +16,8 @@ from bot.handlers.visit import Routes, Visit, number
 
 routes = Routes()
 
-WHERE = "Which folder? Send a path such as ~/code/site, proot:DISTRO:/path or ssh:NAME:/path."
+WHERE = phrase("Which folder? Send a path such as ~/code/site, proot:DISTRO:/path or ssh:NAME:/path.")
+SEEN_AS = {Access.READ: phrase("seen here, read-only"), Access.EDIT: phrase("seen here, editable")}
 INIT = (
     "Write AGENTS.md at the top of the workspace, for a coding agent that is new to this project. Look at "
     "the project first. In under 60 lines, give its purpose, its layout, the commands that build, test and "
@@ -26,10 +28,10 @@ INIT = (
 def _standing(chat: Chat, project: Project) -> str:
     shared = chat.also_sees.get(project.id)
     marks = [
-        "this chat works here" if project.id == chat.project_id else shared and f"seen here, {shared}",
-        project.read_only and "read-only everywhere",
-        not project.trusted and "not trusted",
-        project.root_allowed and "root allowed",
+        tr("this chat works here") if project.id == chat.project_id else shared and tr(SEEN_AS[shared]),
+        project.read_only and tr("read-only everywhere"),
+        not project.trusted and tr("not trusted"),
+        project.root_allowed and tr("root allowed"),
     ]
     return "; ".join(mark for mark in marks if mark)
 
@@ -42,8 +44,8 @@ def _listing(visit: Visit, page: int = 0) -> Letter:
         [Button(label=f"{'● ' * (each.id == chat.project_id)}{each.name}", data=f"project:show:{each.id}")]
         for each in projects
     ]
-    add = Button(label="Add a project", data="addproject:")
-    return Letter(title="Projects", text="\n\n".join(entries), buttons=[*rows, *turners, [add]])
+    add = Button(label=tr("Add a project"), data="addproject:")
+    return Letter(title=tr("Projects"), text="\n\n".join(entries), buttons=[*rows, *turners, [add]])
 
 
 def card(agent: Agent, chat: Chat, project: Project) -> Letter:
@@ -53,26 +55,26 @@ def card(agent: Agent, chat: Chat, project: Project) -> Letter:
     other, shared = project.id != chat.project_id, chat.also_sees.get(project.id)
     near = other and project.host == agent.projects.get(chat.project_id).host
     rows = [
-        offered(other, "Switch to it", "switch"),
-        offered(near and shared is not Access.READ, "Also read it", "read")
-        + offered(near and shared is not Access.EDIT and not project.read_only, "Also edit it", "edit")
-        + offered(other and shared, "Stop seeing it", "hide"),
-        offered(project.trusted, "Distrust", "distrust")
-        + offered(not project.trusted, "Trust", "trust")
-        + offered(project.read_only, "Make editable", "unlock")
-        + offered(not project.read_only, "Make read-only", "lock"),
-        offered(True, "Rename", "rename") + offered(project.id != DEFAULT_ID, "Remove", "remove"),
-        [Button(label="‹ All projects", data="projects:0")],
+        offered(other, tr("Switch to it"), "switch"),
+        offered(near and shared is not Access.READ, tr("Also read it"), "read")
+        + offered(near and shared is not Access.EDIT and not project.read_only, tr("Also edit it"), "edit")
+        + offered(other and shared, tr("Stop seeing it"), "hide"),
+        offered(project.trusted, tr("Distrust"), "distrust")
+        + offered(not project.trusted, tr("Trust"), "trust")
+        + offered(project.read_only, tr("Make editable"), "unlock")
+        + offered(not project.read_only, tr("Make read-only"), "lock"),
+        offered(True, tr("Rename"), "rename") + offered(project.id != DEFAULT_ID, tr("Remove"), "remove"),
+        [Button(label=tr("‹ All projects"), data="projects:0")],
     ]
     return Letter(
         title=project.name,
         text=f"{project.location}\n{_standing(chat, project)}".strip(),
-        note="" if project.trusted else "Until you trust it, its files count as other people's text.",
+        note="" if project.trusted else tr("Until you trust it, its files count as other people's text."),
         buttons=[row for row in rows if row],
     )
 
 
-@routes.command("project", "List, add and switch projects")
+@routes.command("project", phrase("List, add and switch projects"))
 def project_(visit: Visit, argument: str) -> None:
     verb, _, location = argument.partition(" ")
     if not argument:
@@ -83,7 +85,12 @@ def project_(visit: Visit, argument: str) -> None:
     elif verb.lower() == "add":
         add(visit, location)
     else:
-        raise Problem(f'There is no project "{argument}". /project lists them; /project add PATH adds one.')
+        raise Problem(
+            tr(
+                'There is no project "{argument}". /project lists them; /project add PATH adds one.',
+                argument=argument,
+            )
+        )
 
 
 @routes.button("projects")
@@ -93,8 +100,10 @@ def turn_page(visit: Visit, page: str) -> None:
 
 @routes.button("addproject")
 def add(visit: Visit, location: str) -> None:
-    asking = [] if location else [("ask_for_text", {"request": WHERE})]
-    errands.start(visit.agent, visit.chat, "Add a project", *asking, ("add_project", {"location": location}))
+    asking = [] if location else [("ask_for_text", {"request": tr(WHERE)})]
+    errands.start(
+        visit.agent, visit.chat, tr("Add a project"), *asking, ("add_project", {"location": location})
+    )
 
 
 @routes.button("project")
@@ -111,8 +120,8 @@ def change(visit: Visit, argument: str) -> str | None:
         case "lock" | "unlock":
             project = agent.projects.change(project, read_only=verb == "lock")
         case "rename":
-            asking = ("ask_for_text", {"request": f"Send a new name for {project.name}."})
-            errands.start(agent, visit.chat, "Rename", asking, ("rename_project", {"number": project.id}))
+            asking = ("ask_for_text", {"request": tr("Send a new name for {name}.", name=project.name)})
+            errands.start(agent, visit.chat, tr("Rename"), asking, ("rename_project", {"number": project.id}))
             return None
         case "remove":
             visit.redraw(_confirmation(project))
@@ -120,23 +129,23 @@ def change(visit: Visit, argument: str) -> str | None:
         case "forget":
             changes.remove(agent, project)
             visit.redraw(_listing(visit))
-            return "Removed. The folder stays."
+            return tr("Removed. The folder stays.")
     visit.redraw(card(agent, visit.chat, project))
     return None
 
 
 def _confirmation(project: Project) -> Letter:
     buttons = [
-        Button(label="Yes, remove", data=f"project:forget:{project.id}", style="danger"),
-        Button(label="Keep", data=f"project:show:{project.id}"),
+        Button(label=tr("Yes, remove"), data=f"project:forget:{project.id}", style="danger"),
+        Button(label=tr("Keep"), data=f"project:show:{project.id}"),
     ]
-    text = "The folder stays. What was always allowed there is revoked, and its schedules stop."
-    return Letter(title=f"Remove {project.name}?", text=text, buttons=[buttons])
+    text = tr("The folder stays. What was always allowed there is revoked, and its schedules stop.")
+    return Letter(title=tr("Remove {name}?", name=project.name), text=text, buttons=[buttons])
 
 
-@routes.command("init", "Write this project's AGENTS.md")
+@routes.command("init", phrase("Write this project's AGENTS.md"))
 def init(visit: Visit, wishes: str) -> None:
     if visit.agent.workspace_for(visit.chat).read_only:
-        raise Problem("This chat may only read for now. See /project, or end planning with /plan off.")
+        raise Problem(tr("This chat may only read for now. See /project, or end planning with /plan off."))
     prompt = Prompt(text=f"{INIT}\n{wishes}".strip(), at=time.time(), held=True)
     visit.reply(controls.say(visit.agent, visit.chat, prompt))

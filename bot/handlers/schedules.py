@@ -5,6 +5,7 @@ import time
 from agent import decisions
 from agent.config import Mode
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from bot.handlers.paging import page_of
 from bot.handlers.visit import Routes, Visit, number
@@ -15,7 +16,22 @@ from scheduler.timing import Timing
 
 routes = Routes()
 
-HINT = "/schedules help shows how to add and edit."
+HINT = phrase("/schedules help shows how to add and edit.")
+
+
+LABELS = {
+    "show": phrase("Show {id}"),
+    "run": phrase("Run {id}"),
+    "pause": phrase("Pause {id}"),
+    "resume": phrase("Resume {id}"),
+    "delete": phrase("Delete {id}"),
+}
+TOASTS = {
+    "run": phrase("Starting"),
+    "pause": phrase("Paused"),
+    "resume": phrase("Resumed"),
+    "delete": phrase("Deleted"),
+}
 
 
 def _listing(visit: Visit, page: int = 0) -> Letter:
@@ -23,16 +39,18 @@ def _listing(visit: Visit, page: int = 0) -> Letter:
 
     schedules, page, turners = page_of(visit.scheduler.schedules.upcoming(), page, "schedules")
     if not schedules:
-        return Letter(text='There are no schedules. Ask for one: "Every weekday at 8, summarise my notes".')
+        return Letter(
+            text=tr('There are no schedules. Ask for one: "Every weekday at 8, summarise my notes".')
+        )
 
     def row(schedule: Schedule) -> list[Button]:
         return [
-            Button(label=f"{verb.capitalize()} {schedule.id}", data=f"schedule:{verb}:{schedule.id}:{page}")
+            Button(label=tr(LABELS[verb], id=schedule.id), data=f"schedule:{verb}:{schedule.id}:{page}")
             for verb in ("show", "run", "resume" if schedule.paused else "pause", "delete")
         ]
 
     text = "\n\n".join(summary(visit.agent, each) for each in schedules)
-    return Letter(text=text, note=HINT, buttons=[*map(row, schedules), *turners])
+    return Letter(text=text, note=tr(HINT), buttons=[*map(row, schedules), *turners])
 
 
 def _obey(visit: Visit, order: str) -> str:
@@ -43,7 +61,7 @@ def _obey(visit: Visit, order: str) -> str:
     return obey(visit.scheduler, visit.chat, order, ceiling)
 
 
-@routes.command("schedules", "List, edit and run schedules")
+@routes.command("schedules", phrase("List, edit and run schedules"))
 def schedules(visit: Visit, argument: str) -> None:
     visit.reply(_obey(visit, argument) if argument else _listing(visit))
 
@@ -62,31 +80,31 @@ def change(visit: Visit, argument: str) -> str | None:
         case ["pause" | "resume" | "delete" | "run" as verb, schedule_id, page]:
             _obey(visit, f"{verb} {number(schedule_id)}")
             turn_page(visit, page)
-            return "Starting" if verb == "run" else f"{verb.capitalize()}d"
-    raise Problem("This button no longer works.")
+            return tr(TOASTS[verb])
+    raise Problem(tr("This button no longer works."))
 
 
 @routes.button("thisschedule")
 def allow_for_this_schedule(visit: Visit, key: str) -> str:
     if not (waiting := decisions.under(visit.agent, key)) or not waiting.card.schedule_id:
-        raise Problem("Already decided or expired. Nothing ran because of this tap.")
+        raise Problem(tr("Already decided or expired. Nothing ran because of this tap."))
     waiting.approve(waiting.card.always, waiting.card.schedule_id)
-    return "Approved. /grants lists and revokes."
+    return tr("Approved. /grants lists and revokes.")
 
 
 def _occurrence(visit: Visit, occurrence_id: str) -> tuple[Schedule, Occurrence]:
     store = visit.scheduler.schedules
     for occurrence in store.occurrences("id = ? AND letter_key = ?", number(occurrence_id), visit.key):
         return store.get(occurrence.schedule_id), occurrence
-    raise Problem("Its schedule has been deleted.")
+    raise Problem(tr("Its schedule has been deleted."))
 
 
 @routes.button("rerun")
 def retry(visit: Visit, occurrence_id: str) -> str:
     schedule, failed = _occurrence(visit, occurrence_id)
     if not visit.scheduler.fire(schedule, f"retry:{failed.id}", "retry", failed.stranger_text, by_owner=True):
-        raise Problem(f"That was already retried. /schedules run {schedule.id} runs it once more.")
-    return "Trying again"
+        raise Problem(tr("That was already retried. /schedules run {id} runs it once more.", id=schedule.id))
+    return tr("Trying again")
 
 
 @routes.button("reminder")
@@ -94,13 +112,15 @@ def settle_reminder(visit: Visit, argument: str) -> None:
     occurrence_id, _, seconds = argument.partition(":")
     schedule, occurrence = _occurrence(visit, occurrence_id)
     if occurrence.why:
-        raise Problem(f"Already {occurrence.why}.")
-    verdict, zone = "done", visit.agent.zone
+        raise Problem(tr("Already {settled}.", settled=occurrence.why))
+    verdict, zone = tr("done"), visit.agent.zone
     if number(seconds) in SNOOZES.values():
         until = Timing.manual(zone).local(time.time() + int(seconds))
         timing = Timing(kind="at", spec=until.isoformat(), zone=zone.key)
         visit.scheduler.add(Task("reminder", schedule.prompt), timing, visit.chat, quiet=schedule.quiet)
-        verdict = f"snoozed until {until:%a %H:%M}"
+        verdict = tr("snoozed until {time}", time=f"{until:%a %H:%M}")
     visit.scheduler.schedules.mark(occurrence, why=verdict)
     note = verdict[0].upper() + verdict[1:]
-    visit.redraw(Letter(title="⏰ Reminder", text=schedule.prompt, code=occurrence.stranger_text, note=note))
+    visit.redraw(
+        Letter(title=tr("⏰ Reminder"), text=schedule.prompt, code=occurrence.stranger_text, note=note)
+    )

@@ -4,17 +4,18 @@ import re
 
 from agent import errands
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.skills.format import slug
 from agent.skills.shelf import Shelf
 from bot.handlers.runs import held_argument
 from bot.handlers.visit import Visit
 
-USAGE = """\
+USAGE = phrase("""\
 /skills lists them
 /NAME TASK, or /skills use NAME TASK
 /skills install GIT_URL NAME: the name only if it holds several
 /skills install PATH.zip NAME
-/skills remove NAME"""
+/skills remove NAME""")
 
 
 def command(visit: Visit, order: str) -> None:
@@ -22,15 +23,15 @@ def command(visit: Visit, order: str) -> None:
     first, more = (*rest.split(None, 1), "", "")[:2]
     match verb.lower():
         case "" | "list":
-            errands.start(visit.agent, visit.chat, "Skills", ("list_skills", {}))
+            errands.start(visit.agent, visit.chat, tr("Skills"), ("list_skills", {}))
         case "use" if first:
             _call(visit, first, more)
         case "remove" | "delete" if rest:
-            errands.start(visit.agent, visit.chat, "Skills", ("remove_skill", {"name": rest}))
+            errands.start(visit.agent, visit.chat, tr("Skills"), ("remove_skill", {"name": rest}))
         case "install" | "add" if rest:
             _install(visit, rest)
         case _:
-            raise Problem(USAGE)
+            raise Problem(tr(USAGE))
 
 
 def _install(visit: Visit, words: str) -> None:
@@ -40,7 +41,7 @@ def _install(visit: Visit, words: str) -> None:
     source, name = path.groups("") if path else (*words.split(None, 1), "")[:2]
     fetching = [("fetch_skills", {"url": source})] if repository(source) else []
     errands.start(
-        visit.agent, visit.chat, "Skills", *fetching, ("install_skill", {"source": source, "name": name})
+        visit.agent, visit.chat, tr("Skills"), *fetching, ("install_skill", {"source": source, "name": name})
     )
 
 
