@@ -6,6 +6,7 @@ from agent import errands
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.hosts.programs import run_program
+from agent.language import phrase, spoken, tr
 from agent.letters import Letter
 from agent.toolbox import Context, Plan, Result, Tool
 from bot.handlers.visit import Routes, Visit
@@ -19,21 +20,24 @@ DEADLINE_SECONDS = 120
 async def run_doctor(_: Context) -> Plan:
     async def perform() -> Result:
         """In a child, so that the checks leave nothing in the service's memory."""
-        output = await run_program(*own_command(), "doctor", seconds=DEADLINE_SECONDS, env=os.environ)
+        command = (*own_command(), "doctor", "--language", spoken())
+        output = await run_program(*command, seconds=DEADLINE_SECONDS, env=os.environ)
         if not (report := output.text.strip()):
-            raise Problem("The doctor could not start. Run `lodger doctor` in a terminal to see why.")
-        title = "Doctor: something needs fixing" if output.status else "Doctor: nothing failed"
-        return Result(report, [Letter(title=title, code=report, note="This is safe to share.", notify=True)])
+            raise Problem(tr("The doctor could not start. Run `lodger doctor` in a terminal to see why."))
+        title = tr("Doctor: something needs fixing") if output.status else tr("Doctor: nothing failed")
+        return Result(
+            report, [Letter(title=title, code=report, note=tr("This is safe to share."), notify=True)]
+        )
 
-    return Plan(Action("Check", Effect.READ, subject="every part"), perform)
+    return Plan(Action(tr("Check"), Effect.READ, subject=tr("every part")), perform)
 
 
 def attach(app: App) -> None:
     routes = Routes()
 
-    @routes.command("doctor", "Check every part, and say how to fix it")
+    @routes.command("doctor", phrase("Check every part, and say how to fix it"))
     def doctor(visit: Visit, _: str) -> None:
-        errands.start(app.agent, visit.chat, "Doctor", (run_doctor.__name__, {}))
+        errands.start(app.agent, visit.chat, tr("Doctor"), (run_doctor.__name__, {}))
 
     async def vitals() -> dict[str, bool]:
         return {

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from agent import errands
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Address, Letter
 from agent.local.provider import LocalProvider
 from agent.toolbox import Context, Plan, Tool
@@ -36,16 +37,18 @@ def attach(app: App) -> None:
     async def local_models(context: Context, words: str) -> Plan:
         return await dialogue().plan(context, words)
 
-    @routes.command("local", "Get and manage models that run on this device")
+    @routes.command("local", phrase("Get and manage models that run on this device"))
     def local(visit: Visit, words: str) -> None:
         if agent.providers.named[provider.name] is not provider:
-            raise Problem("[providers.local] in the config file has taken this name. Rename that section.")
-        errands.start(agent, visit.chat, "Local models", (local_models.__name__, {"words": words}))
+            raise Problem(
+                tr("[providers.local] in the config file has taken this name. Rename that section.")
+            )
+        errands.start(agent, visit.chat, tr("Local models"), (local_models.__name__, {"words": words}))
 
     @routes.button("local")
     def tap(visit: Visit, tag: str) -> None:
         if not (words := (agent.journal.recall(BUTTONS_FACT) or {}).get(tag)):
-            raise Problem("This button no longer works.")
+            raise Problem(tr("This button no longer works."))
         local(visit, words)
 
     if provider.name not in agent.providers.named:

@@ -3,6 +3,7 @@
 import functools
 from typing import TYPE_CHECKING
 
+from agent.language import phrase
 from agent.toolbox import Context, Plan, Tool
 from bot.handlers.visit import Routes, Visit
 from lodger.app import App
@@ -25,7 +26,7 @@ def attach(app: App) -> None:
 
         return steps.plan(servers(), context, step, name, blank)
 
-    @routes.command("mcp", "Add and manage MCP servers")
+    @routes.command("mcp", phrase("Add and manage MCP servers"))
     def command(visit: Visit, argument: str) -> None:
         from bot.handlers import mcp
 

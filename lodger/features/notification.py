@@ -5,6 +5,7 @@ from collections.abc import Callable
 from agent import controls, decisions
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Address, Letter
 from agent.toolbox import Tool
 from bot.channel import TelegramChannel
@@ -45,10 +46,10 @@ def attach(app: App) -> None:
 
         redraw()
         if not typed.strip():
-            raise Problem("The reply is empty.")
+            raise Problem(tr("The reply is empty."))
         with agent.journal.transaction():
             if not (waiting := decisions.under(agent, key)):
-                raise Problem("That question is already answered or withdrawn.")
+                raise Problem(tr("That question is already answered or withdrawn."))
             answer(waiting, typed.strip())
 
     app.desk.add(routes)
@@ -68,9 +69,11 @@ def _is_weighty(agent: Agent, key: str) -> bool:
 async def _confirm_it_is_the_owner(agent: Agent) -> None:
     """Android lets anyone press a button on the lock screen."""
     try:
-        await fingerprint.confirm("Approve what the notification shows")
+        await fingerprint.confirm(tr("Approve what the notification shows"))
     except Problem as problem:
-        text = f"Not approved from the notification. {problem} The card in the chat still works."
+        text = tr(
+            "Not approved from the notification. {problem} The card in the chat still works.", problem=problem
+        )
         agent.outbox.post(Address(CHANNEL), Letter(text=text, notify=True))  # Nobody sees a button's output.
         raise
 

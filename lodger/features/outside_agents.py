@@ -2,6 +2,7 @@
 
 import functools
 
+from agent.language import phrase
 from agent.secrets import SECRET_NAME
 from agent.store.chats import Chat
 from agent.toolbox import Context, Plan, Tool
@@ -36,5 +37,5 @@ def attach(app: App) -> None:
     agent.hooks.stopping.append(stop)
     agent.toolbox.add(Tool(outside_agent, unlisted=True))
     agent.toolbox.add_for_errands(Tool(hand_over))
-    command = Command("Hand the chat to Claude Code, Codex or another agent", choose)
+    command = Command(phrase("Hand the chat to Claude Code, Codex or another agent"), choose)
     app.desk.add(Routes({"agent": command}, {"agent": choose}))

@@ -6,6 +6,7 @@ from typing import Any
 
 from agent import errands
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.messages import ToolRequest
 from agent.text import cut_middle
@@ -15,7 +16,9 @@ from device.termux import on_phone
 from lodger.app import App, Operation
 
 SHOWN_CHARACTERS = 7500
-USAGE = "Send /sh COMMAND. On a phone, /sh shizuku: COMMAND and /sh root: COMMAND run it with more rights."
+USAGE = phrase(
+    "Send /sh COMMAND. On a phone, /sh shizuku: COMMAND and /sh root: COMMAND run it with more rights."
+)
 
 _ACCESS = re.compile(r"(?:(normal|shizuku|root):\s*)?(.*)", re.I | re.S)
 _CODE_SPAN = re.compile(r"```(?:\w*\n)?(.*?)```|`([^`]*)`", re.S)
@@ -33,12 +36,14 @@ async def sh(context: Context, arguments: dict[str, Any]) -> Plan:
         outcome = await plan.perform()
         result = Result(outcome) if isinstance(outcome, str) else outcome
         shown = cut_middle(context.agent.secrets.mask(result.text).strip("\n"), SHOWN_CHARACTERS)
-        return replace(result, letters=[Letter(code=shown if shown.strip() else "[No output]", notify=True)])
+        return replace(
+            result, letters=[Letter(code=shown if shown.strip() else tr("[No output]"), notify=True)]
+        )
 
     return Plan(plan.action, perform)
 
 
-@routes.command("sh", "Run a command yourself, with no model")
+@routes.command("sh", phrase("Run a command yourself, with no model"))
 def run_typed(visit: Visit, typed: str) -> None:
     parts = _ACCESS.fullmatch(typed)
     assert parts
@@ -46,7 +51,7 @@ def run_typed(visit: Visit, typed: str) -> None:
     if span := _CODE_SPAN.fullmatch(command):  # Left in, its backticks would run the command's output.
         command = span[1] or span[2] or ""
     if not command.strip() or (access != "normal" and not on_phone()):
-        raise Problem(USAGE)
+        raise Problem(tr(USAGE))
     arguments = {"command": command} | ({} if access == "normal" else {"access": access})
     errands.start(visit.agent, visit.chat, "/sh", (sh.__name__, {"arguments": arguments}))
 

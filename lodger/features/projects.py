@@ -2,6 +2,7 @@
 
 from agent import errands, leftovers, planning
 from agent.actions import Action, Effect
+from agent.language import tr
 from agent.projects import changes, floor, turns
 from agent.projects.guidance import Guidance
 from agent.store.projects import Project
@@ -25,7 +26,7 @@ async def add_project(context: Context, location: str) -> Plan:
     async def perform() -> Result:
         return _shown(context, await changes.add(context.agent, location or errands.answer(context)))
 
-    return Plan(Action("Add a project", Effect.NONE, location), perform)
+    return Plan(Action(tr("Add a project"), Effect.NONE, location), perform)
 
 
 async def rename_project(context: Context, number: int) -> Plan:
@@ -33,7 +34,7 @@ async def rename_project(context: Context, number: int) -> Plan:
         projects = context.agent.projects
         return _shown(context, projects.rename(projects.get(number), errands.answer(context)))
 
-    return Plan(Action("Rename a project", Effect.NONE), perform)
+    return Plan(Action(tr("Rename a project"), Effect.NONE), perform)
 
 
 def _shown(context: Context, project: Project) -> Result:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.toolbox import Context, Plan, Tool
 from bot.handlers.visit import Routes, Visit
@@ -37,7 +38,7 @@ def attach(app: App) -> None:
 
     async def manage_key(context: Context, step: Literal["listen", "test", "remove"], name: str) -> Plan:
         perform = functools.partial(getattr(steps(), step), context, providers[name])
-        return Plan(Action("Key", Effect.NONE, name), perform)
+        return Plan(Action(tr("Key"), Effect.NONE, name), perform)
 
     for name, provider in providers.items():
         if provider.config.sign_in_url:
@@ -46,7 +47,7 @@ def attach(app: App) -> None:
     app.desk.add(routes)
 
 
-@routes.command("key", "Give a provider its key, or sign in to ChatGPT")
+@routes.command("key", phrase("Give a provider its key, or sign in to ChatGPT"))
 def key(visit: Visit, argument: str) -> None:
     from agent import key_entry
 
@@ -61,12 +62,14 @@ def accept_key(visit: Visit, choice: str) -> None:
     from agent import key_entry
 
     key_entry.accept(visit.agent, visit.chat, choice)
-    visit.redraw(Letter(text="Testing the key." if " " in choice else "Discarded."))
+    visit.redraw(Letter(text=tr("Testing the key.") if " " in choice else tr("Discarded.")))
 
 
 @routes.button("keyuse")
 def use_model(visit: Visit, name: str) -> None:
     if not (model := visit.agent.journal.recall(f"first model {name}")):
-        raise Problem("This button no longer works.")
+        raise Problem(tr("This button no longer works."))
     visit.agent.chats.change(visit.chat, model=f"{name}/{model}")
-    visit.redraw(Letter(text=f"This chat now uses {name}/{model}. /model picks another."))
+    visit.redraw(
+        Letter(text=tr("This chat now uses {name}/{model}. /model picks another.", name=name, model=model))
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.store.chats import Chat
 from agent.toolbox import Tool
@@ -9,9 +10,9 @@ from bot.handlers.visit import Routes, Visit
 from lodger.app import App
 from scheduler.tasks import Launch
 
-USAGE = (
-    "/routine NAME replays one, and /routine save NAME saves the latest screen task. "
-    "There are also show NAME and delete NAME."
+USAGE = phrase(
+    "/routine NAME replays one, and /routine save NAME saves the latest screen task. There are also "
+    "show NAME and delete NAME."
 )
 
 routes = Routes()
@@ -34,7 +35,7 @@ def _tools() -> Iterable[Tool]:
     return Tool(save_routine), Tool(run_routine), Tool(list_routines), Tool(replay_step, errands_only=True)
 
 
-@routes.command("routine", "Save or replay a task on the screen")
+@routes.command("routine", phrase("Save or replay a task on the screen"))
 def routine(visit: Visit, argument: str) -> None:
     from device.routines import Routines, numbered
 
@@ -42,14 +43,14 @@ def routine(visit: Visit, argument: str) -> None:
     verb, _, name = argument.partition(" ")
     match verb.lower():
         case "":
-            visit.reply(Letter(title="Routines", text=routines.listing(), note=USAGE))
+            visit.reply(Letter(title=tr("Routines"), text=routines.listing(), note=tr(USAGE)))
         case "save":
             routines.save(name, steps := routines.draft(name))
-            visit.reply(Letter(title=f"Saved {name}", code=numbered(steps)))
+            visit.reply(Letter(title=tr("Saved {name}", name=name), code=numbered(steps)))
         case "show":
             visit.reply(Letter(title=name, code=numbered(routines.steps(name))))
         case "delete":
             routines.delete(name)
-            visit.reply(f"Deleted {name}.")
+            visit.reply(tr("Deleted {name}.", name=name))
         case _:
             routines.start(visit.chat, argument)

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 
 from agent import errands
 from agent.actions import Action, Effect
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.toolbox import Context, Plan, Result, Tool
 from bot.handlers.visit import Routes, Visit
 from lodger.app import App
 
-USAGE = "/screen sends a screenshot. /screen block APP keeps me out of an app; /screen unblock APP ends that."
+USAGE = phrase(
+    "/screen sends a screenshot. /screen block APP keeps me out of an app; /screen unblock APP ends that."
+)
 
 routes = Routes()
 
@@ -27,19 +30,20 @@ def _tools() -> Iterable[Tool]:
     return TOOLS
 
 
-@routes.command("screen", "Send a screenshot, or block an app")
+@routes.command("screen", phrase("Send a screenshot, or block an app"))
 def screen(visit: Visit, argument: str) -> None:
     from device.screen import floor
 
     verb, _, name = argument.lower().partition(" ")
     if not verb:
-        errands.start(visit.agent, visit.chat, "Screen", ("send_screenshot", {}))
+        errands.start(visit.agent, visit.chat, tr("Screen"), ("send_screenshot", {}))
     elif verb in ("block", "unblock") and name:
         errands.start(
-            visit.agent, visit.chat, "Screen", ("block_app", {"name": name, "wanted": verb == "block"})
+            visit.agent, visit.chat, tr("Screen"), ("block_app", {"name": name, "wanted": verb == "block"})
         )
     else:
-        visit.reply(f"{USAGE}\nBlocked: {', '.join(floor.blocked(visit.agent.journal)) or 'none'}")
+        blocked = ", ".join(floor.blocked(visit.agent.journal)) or tr("none")
+        visit.reply(tr(USAGE) + "\n" + tr("Blocked: {apps}", apps=blocked))
 
 
 async def send_screenshot(context: Context) -> Plan:
@@ -49,9 +53,11 @@ async def send_screenshot(context: Context) -> Plan:
         display = Display(context)
         locked = (await display.wake()).locked
         photo = context.agent.outbox.attach("screen.png", await display.picture(), photo=True)
-        return Result("Sent.", [Letter(attachment=photo, text="The phone is locked." * locked, notify=True)])
+        return Result(
+            "Sent.", [Letter(attachment=photo, text=tr("The phone is locked.") * locked, notify=True)]
+        )
 
-    return Plan(Action("Send a screenshot", Effect.READ), perform)
+    return Plan(Action(tr("Send a screenshot"), Effect.READ), perform)
 
 
 async def block_app(context: Context, name: str, wanted: bool) -> Plan:
@@ -62,6 +68,8 @@ async def block_app(context: Context, name: str, wanted: bool) -> Plan:
         listed = {package.lower(): package for package in floor.blocked(journal)}  # It may be uninstalled.
         package = listed.get(name) or await apps.find(context, name)
         floor.set_blocked(journal, package, wanted)
-        return f"{package} is {'blocked' if wanted else 'not on your block list'}."
+        if wanted:
+            return tr("{app} is blocked.", app=package)
+        return tr("{app} is not on your block list.", app=package)
 
-    return Plan(Action("Change the block list", Effect.NONE, name), perform)
+    return Plan(Action(tr("Change the block list"), Effect.NONE, name), perform)

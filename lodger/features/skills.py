@@ -3,6 +3,7 @@
 import functools
 from typing import TYPE_CHECKING
 
+from agent.language import phrase
 from agent.toolbox import Tool
 from bot.handlers.visit import Command, Routes, Visit
 from lodger.app import App
@@ -37,7 +38,9 @@ def attach(app: App) -> None:
     agent.hooks.instructions.append(lambda chat: shelf().instructions(chat))
     app.desk.takers.append(take)
     app.desk.add(
-        Routes({"skills": Command("List and install skills", later("bot.handlers.skills", "command"))})
+        Routes(
+            {"skills": Command(phrase("List and install skills"), later("bot.handlers.skills", "command"))}
+        )
     )
     if app.config.hooks:
         from agent.owner_hooks import OwnerHooks

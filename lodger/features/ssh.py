@@ -8,13 +8,16 @@ from agent.hosts import Host
 from agent.hosts.remote import setup
 from agent.hosts.remote.machines import Machines
 from agent.hosts.remote.targets import Distro, Target
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.toolbox import Tool
 from agent.workers import Worker
 from bot.handlers.visit import Routes, Visit
 from lodger.app import App
 
-WHERE = "Which machine? Send user@host, user@host:port or a name from ~/.ssh/config. A name may go first."
+WHERE = phrase(
+    "Which machine? Send user@host, user@host:port or a name from ~/.ssh/config. A name may go first."
+)
 
 routes = Routes()
 
@@ -41,13 +44,13 @@ def _listing(visit: Visit) -> Letter:
     machines = Machines(visit.agent).all()
     rows = [[Button(label=each.name, data=f"ssh:show:{each.name}")] for each in machines]
     return Letter(
-        title="Machines",
-        text="\n".join(f"{each.name}: {each.address}" for each in machines) or "There are none yet.",
-        buttons=[*rows, [Button(label="Add a machine", data="addmachine:")]],
+        title=tr("Machines"),
+        text="\n".join(f"{each.name}: {each.address}" for each in machines) or tr("There are none yet."),
+        buttons=[*rows, [Button(label=tr("Add a machine"), data="addmachine:")]],
     )
 
 
-@routes.command("ssh", "Other machines to work on")
+@routes.command("ssh", phrase("Other machines to work on"))
 def ssh(visit: Visit, argument: str) -> None:
     machines = Machines(visit.agent)
     match argument.lower().split():
@@ -67,7 +70,7 @@ def ssh(visit: Visit, argument: str) -> None:
 
 @routes.button("addmachine")
 def add(visit: Visit, words: str) -> None:
-    asking = [] if words else [("ask_for_text", {"request": WHERE})]
+    asking = [] if words else [("ask_for_text", {"request": tr(WHERE)})]
     errands.start(visit.agent, visit.chat, "SSH", *asking, ("add_machine", {"words": words}))
 
 
@@ -83,7 +86,10 @@ def change(visit: Visit, argument: str) -> None:
         case "own":
             start(("choose_login", {"name": name, "login": "own keys"}), test)
         case "password":
-            asking = {"name": machine.secret("password"), "request": f"The password for {machine.address}"}
+            asking = {
+                "name": machine.secret("password"),
+                "request": tr("The password for {address}", address=machine.address),
+            }
             start(("ask_secret", asking), ("choose_login", {"name": name, "login": "password"}), test)
         case "test":
             start(test)
@@ -98,8 +104,8 @@ def change(visit: Visit, argument: str) -> None:
 
 def _confirmation(name: str) -> Letter:
     buttons = [
-        Button(label="Yes, remove", data=f"ssh:forget:{name}", style="danger"),
-        Button(label="Keep", data=f"ssh:show:{name}"),
+        Button(label=tr("Yes, remove"), data=f"ssh:forget:{name}", style="danger"),
+        Button(label=tr("Keep"), data=f"ssh:show:{name}"),
     ]
-    text = "I forget its host key, and the key or password that I hold for it."
-    return Letter(title=f"Remove {name}?", text=text, buttons=[buttons])
+    text = tr("I forget its host key, and the key or password that I hold for it.")
+    return Letter(title=tr("Remove {name}?", name=name), text=text, buttons=[buttons])

@@ -1,6 +1,7 @@
 """The tool that starts subagents."""
 
 from agent.actions import Action
+from agent.language import tr
 from agent.toolbox import Context, Tool
 from lodger.app import App
 
@@ -20,7 +21,9 @@ def attach(app: App) -> None:
             keep_read_only(context, action)
 
     def status() -> str:
-        return "\n".join(f"At work: {chat.title}" for chat in agent.chats.unfinished() if chat.serves_call)
+        return "\n".join(
+            tr("At work: {title}", title=chat.title) for chat in agent.chats.unfinished() if chat.serves_call
+        )
 
     agent.toolbox.add_group("subagents", "delegate tasks", tools)
     agent.hooks.guards.append(guard)

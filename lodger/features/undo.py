@@ -10,6 +10,7 @@ from agent.checkpoints import news, store
 from agent.errors import Problem
 from agent.events import Event, Resting
 from agent.hooks import Undoable
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.store.chats import Chat
 from agent.toolbox import Context, Tool
@@ -19,7 +20,9 @@ from lodger.app import App
 if TYPE_CHECKING:
     from agent.checkpoints.keeper import Keeper
 
-CUT_SHORT = "⚠️ An undo was cut short, so files may be missing. If /diff still shows that run, undo it again."
+CUT_SHORT = phrase(
+    "⚠️ An undo was cut short, so files may be missing. If /diff still shows that run, undo it again."
+)
 
 
 def attach(app: App) -> None:
@@ -53,7 +56,7 @@ def attach(app: App) -> None:
         if chat_id := agent.journal.recall(store.UNDO_UNDER_WAY):
             with agent.journal.transaction():
                 agent.journal.note(store.UNDO_UNDER_WAY, None)
-                agent.outbox.post(agent.chats.get(chat_id).address, Letter(text=CUT_SHORT, notify=True))
+                agent.outbox.post(agent.chats.get(chat_id).address, Letter(text=tr(CUT_SHORT), notify=True))
         for each in checkpoints.unclosed():
             if not agent.runs.unfinished(each.chat_id):  # The others close when their chats rest.
                 await keeper().settle_quietly(each)
@@ -78,40 +81,40 @@ def _path(typed: str) -> str:
     return typed.strip().strip("\"'“”`")
 
 
-@routes.command("diff", "Show what the last run changed")
+@routes.command("diff", phrase("Show what the last run changed"))
 def diff(visit: Visit, path: str) -> None:
-    errands.start(visit.agent, visit.chat, "Diff", ("show_changes", {"path": _path(path)}))
+    errands.start(visit.agent, visit.chat, tr("Diff"), ("show_changes", {"path": _path(path)}))
 
 
-@routes.command("undo", "Take back the last change, or one file's")
+@routes.command("undo", phrase("Take back the last change, or one file's"))
 def undo(visit: Visit, path: str) -> None:
     if path:
-        errands.start(visit.agent, visit.chat, "Undo", ("undo_changes", {"path": _path(path)}))
+        errands.start(visit.agent, visit.chat, tr("Undo"), ("undo_changes", {"path": _path(path)}))
         return
     changes = [change for undoer in visit.agent.hooks.undoers if (change := undoer(visit.chat))]
     if not changes:
-        raise Problem("There is nothing to undo.")
+        raise Problem(tr("There is nothing to undo."))
     last = max(changes, key=lambda change: change.at)
-    errands.start(visit.agent, visit.chat, "Undo", (last.tool, last.arguments))
+    errands.start(visit.agent, visit.chat, tr("Undo"), (last.tool, last.arguments))
 
 
 @routes.button("undo")
 def undo_run(visit: Visit, run: str) -> None:
-    errands.start(visit.agent, visit.chat, "Undo", ("undo_changes", {"run": number(run)}))
+    errands.start(visit.agent, visit.chat, tr("Undo"), ("undo_changes", {"run": number(run)}))
 
 
 @routes.button("undorest")
 def undo_the_rest(visit: Visit, run: str) -> None:
     errands.start(
-        visit.agent, visit.chat, "Undo", ("undo_changes", {"run": number(run), "keep_edited": True})
+        visit.agent, visit.chat, tr("Undo"), ("undo_changes", {"run": number(run), "keep_edited": True})
     )
 
 
-@routes.command("versions", "List and restore a file's earlier versions")
+@routes.command("versions", phrase("List and restore a file's earlier versions"))
 def versions(visit: Visit, path: str) -> None:
     if not _path(path):
-        raise Problem("Name a file, as in /versions notes.md")
-    errands.start(visit.agent, visit.chat, "Versions", ("file_versions", {"path": _path(path)}))
+        raise Problem(tr("Name a file, as in /versions notes.md"))
+    errands.start(visit.agent, visit.chat, tr("Versions"), ("file_versions", {"path": _path(path)}))
 
 
 @routes.button("version")
@@ -121,6 +124,6 @@ def restore(visit: Visit, data: str) -> None:
     project = visit.agent.projects.get(visit.chat.project_id).location
     sql = "SELECT request FROM calls WHERE id = ? AND project = ?"
     if not (request := visit.agent.journal.value(sql, number(call), project)):
-        raise Problem("This list is for another project. Send /versions again.")
+        raise Problem(tr("This list is for another project. Send /versions again."))
     arguments = {"path": json.loads(request)["arguments"].get("path"), "version": version}
-    errands.start(visit.agent, visit.chat, "Versions", ("restore_version", arguments))
+    errands.start(visit.agent, visit.chat, tr("Versions"), ("restore_version", arguments))

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from agent import errands, extras
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.files import save
 from agent.hosts.programs import run_program
+from agent.language import phrase, spoken, tr
 from agent.letters import Address, Letter
 from agent.toolbox import Context, Plan, Tool
 from bot.courier import CHANNEL
@@ -27,21 +29,21 @@ SENDING_SECONDS = 10
 routes = Routes()
 
 
-@routes.command("update", "Update lodger")
+@routes.command("update", phrase("Update lodger"))
 def update(visit: Visit, argument: str) -> None:
     if argument:
-        raise Problem("/update takes nothing more. To change the source, run `lodger update SOURCE`.")
-    errands.start(visit.agent, visit.chat, "Update", ("update_lodger", {}))
+        raise Problem(tr("/update takes nothing more. To change the source, run `lodger update SOURCE`."))
+    errands.start(visit.agent, visit.chat, tr("Update"), ("update_lodger", {}))
 
 
-@routes.command("extras", "List or install optional features")
+@routes.command("extras", phrase("List or install optional features"))
 def list_or_offer(visit: Visit, name: str) -> None:
     if not name:
-        visit.reply(Letter(title="Extras", text=extras.listing(), note="/extras NAME installs one."))
+        visit.reply(Letter(title=tr("Extras"), text=extras.listing(), note=tr("/extras NAME installs one.")))
     elif (extra := extras.named(name)).installed:
-        visit.reply(f"The {extra.name} extra is installed already.")
+        visit.reply(tr("The {name} extra is installed already.", name=extra.name))
     elif not extras.offer(visit.agent, visit.chat, extra):
-        visit.reply(f"The {extra.name} extra is waiting for your answer, or being installed.")
+        visit.reply(tr("The {name} extra is waiting for your answer, or being installed.", name=extra.name))
 
 
 class Updates:
@@ -61,8 +63,10 @@ class Updates:
                 await self.take_over()
             return outcome
 
-        remark = "The new version is built beside this one, and takes over only if it passes a health check."
-        title = f"Replace lodger {__version__} with the newest from"
+        remark = tr(
+            "The new version is built beside this one, and takes over only if it passes a health check."
+        )
+        title = tr("Replace lodger {version} with the newest from", version=__version__)
         return Plan(Action(title, Effect.RUN, detail=source, remark=remark, always_asks=True), perform)
 
     async def install_extra(self, context: Context, name: str) -> Plan:
@@ -71,13 +75,19 @@ class Updates:
         async def perform() -> str:
             outcome = await self._change(installation, "extra", "--name", extra.name)
             importlib.invalidate_caches()
-            return f"{outcome} Ask again for what needed it."
+            return tr("{outcome} Ask again for what needed it.", outcome=outcome)
 
         libraries = ", ".join(extra.libraries)
-        action = Action(f"Install it, for {extra.purpose}", Effect.RUN, detail=libraries, always_asks=True)
+        action = Action(
+            tr("Install it, for {purpose}", purpose=tr(extra.purpose)),
+            Effect.RUN,
+            detail=libraries,
+            always_asks=True,
+        )
         return Plan(action, perform)
 
     async def _change(self, installation: "Installation", change: str, *options: str) -> str:
+        save(installation.language, spoken().encode())
         command = (sys.executable, "-I", "-m", "lodger.installing", change, str(installation.root), *options)
         output = await run_program(*command, seconds=BUILD_SECONDS, env=os.environ)
         if output.status:

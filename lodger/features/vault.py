@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from agent import errands
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.store.outbox import new_key
 from agent.toolbox import Context, Plan, Tool
 from bot.handlers.visit import Routes, Visit
 from lodger.app import App
 
-USAGE = (
+USAGE = phrase(
     "/vault add NAME APP [USERNAME] stores a login. Leave the password out: I ask for it.\n"
     "/vault delete NAME removes one."
 )
@@ -31,7 +32,7 @@ def _tools() -> Iterable[Tool]:
     return Tool(list_logins), Tool(fill_login, untrusted=True)
 
 
-@routes.command("vault", "Logins that I can type but not read")
+@routes.command("vault", phrase("Logins that I can type but not read"))
 def vault(visit: Visit, argument: str) -> None:
     from device.vault import Vault
 
@@ -39,23 +40,23 @@ def vault(visit: Visit, argument: str) -> None:
     verb, *words = argument.split() or [""]
     match verb.lower(), words:
         case "", []:
-            visit.reply(Letter(title="Vault", text=logins.listing(), note=USAGE))
+            visit.reply(Letter(title=tr("Vault"), text=logins.listing(), note=tr(USAGE)))
         case "add", [name, app, *username] if len(username) < 2:
             secret = f"vault:{new_key()}"  # A login that is being replaced keeps its own until the end.
             errands.start(
                 visit.agent,
                 visit.chat,
-                "Vault",
+                tr("Vault"),
                 ("check_login_app", {"app": app}),
-                ("ask_secret", {"name": secret, "request": f"Send the password of {name}."}),
+                ("ask_secret", {"name": secret, "request": tr("Send the password of {name}.", name=name)}),
                 ("keep_login", {"name": name, "app": app, "username": "".join(username), "secret": secret}),
             )
         case "delete", [name]:
             logins.get(name)
             logins.put(name, None)
-            visit.reply(f"Deleted {name}.")
+            visit.reply(tr("Deleted {name}.", name=name))
         case _:
-            raise Problem(USAGE)
+            raise Problem(tr(USAGE))
 
 
 async def _package(context: Context, app: str) -> str:
@@ -68,7 +69,7 @@ async def _package(context: Context, app: str) -> str:
 
 async def check_login_app(context: Context, app: str) -> Plan:
     """So that a wrong name shows before the password is asked for."""
-    return Plan(Action("Find the app", Effect.READ, app), lambda: _package(context, app))
+    return Plan(Action(tr("Find the app"), Effect.READ, app), lambda: _package(context, app))
 
 
 async def keep_login(context: Context, name: str, app: str, username: str, secret: str) -> Plan:
@@ -77,6 +78,6 @@ async def keep_login(context: Context, name: str, app: str, username: str, secre
     async def perform() -> str:
         login = Login(app=await _package(context, app), username=username, secret=secret)
         Vault(context.agent).put(name, login)
-        return f"Stored {name}. It can be typed only into {login.app}."
+        return tr("Stored {name}. It can be typed only into {app}.", name=name, app=login.app)
 
-    return Plan(Action("Store a login", Effect.NONE, name), perform)
+    return Plan(Action(tr("Store a login"), Effect.NONE, name), perform)

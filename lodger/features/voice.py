@@ -6,6 +6,7 @@ import time
 
 from agent import controls
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.store.chats import Chat
 from agent.store.queue import Prompt
 from agent.toolbox import Context, Plan, Tool
@@ -45,14 +46,16 @@ def attach(app: App) -> None:
                 await speak_all(agent, settings)
             await wake.wait()
 
-    @routes.command("voice", "When and how I answer aloud")
+    @routes.command("voice", phrase("When and how I answer aloud"))
     def show(visit: Visit, argument: str) -> None:
         from voice import choices
 
         if (name := argument.lower()) in choices.REPLIES:
             settings.change("replies", name)
         elif name:  # A voice is chosen only by button, under the notice about where the text goes.
-            raise Problem("Use /voice never, /voice spoken or /voice always, or /voice alone for the voices.")
+            raise Problem(
+                tr("Use /voice never, /voice spoken or /voice always, or /voice alone for the voices.")
+            )
         visit.reply(choices.for_speaking(agent, settings))
 
     @routes.button("voice")
@@ -68,11 +71,13 @@ def attach(app: App) -> None:
         from voice import choices
 
         if label == choices.AGAIN:
-            return "Trying again" if choices.hear_again(agent) else "No recording waits. Send it again."
+            return (
+                tr("Trying again") if choices.hear_again(agent) else tr("No recording waits. Send it again.")
+            )
         if label:
             choices.choose_hearing(agent, visit.chat, label)
         else:
-            visit.reply(choices.for_hearing("What shall transcribe your voice notes?"))
+            visit.reply(choices.for_hearing(tr("What shall transcribe your voice notes?")))
         return None
 
     @routes.button("minutes")
@@ -88,7 +93,7 @@ def attach(app: App) -> None:
         from voice import setup
 
         hub, guard = Hub(app.config.local.hub_url, app.config.network), NetworkGuard(app)
-        return setup.use_transcriber(context, settings, choice, hub, lambda: guard.check("its model"))
+        return setup.use_transcriber(context, settings, choice, hub, lambda: guard.check(tr("its model")))
 
     agent.toolbox.add_for_errands(Tool(use_transcriber, housekeeping=True))
     agent.hooks.answered.append(answered)
