@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from agent.language import phrase, tr
 from agent.text import printable
 from lodger.backup.layout import COPIES, SCRATCH, remove
 
@@ -25,22 +26,22 @@ class Shelf:
 
 
 SHELVES = (
-    Shelf("Journal", "journal.db*"),
-    Shelf("Logs", "lodger.log*", spare="lodger.log.*"),
-    Shelf("Long output", "outputs", spare="outputs/*", after_days=1),
-    Shelf("Pictures shown to the model", "pictures"),
-    Shelf("Files being received", "incoming", spare="incoming/*", after_days=1),
-    Shelf("Skills", "skills"),
-    Shelf("Downloaded skills", "skill-previews", spare="skill-previews/*", after_days=1),
-    Shelf("Browser profile, with its cookies", "browser", spare="browser", after_days=30),
-    Shelf("Speech models", "whisper"),
-    Shelf("Files waiting to be sent", "spool"),
-    Shelf("Files from the terminal chat", "saved", spare="saved/*", after_days=30),
-    Shelf("Journal from before an update", "journal-before-update.db*"),
-    Shelf("Copies from before a restore", COPIES, spare=f"{COPIES}/*"),
-    Shelf("Interrupted backups", SCRATCH, spare=SCRATCH, after_days=1),
-    Shelf("Local models (/local)", "local-models", spare="local-models/*.part", after_days=7),
-    Shelf("Checkpoints for /undo", "checkpoints", spare="checkpoints/*", after_days=14),
+    Shelf(phrase("Journal"), "journal.db*"),
+    Shelf(phrase("Logs"), "lodger.log*", spare="lodger.log.*"),
+    Shelf(phrase("Long output"), "outputs", spare="outputs/*", after_days=1),
+    Shelf(phrase("Pictures shown to the model"), "pictures"),
+    Shelf(phrase("Files being received"), "incoming", spare="incoming/*", after_days=1),
+    Shelf(phrase("Skills"), "skills"),
+    Shelf(phrase("Downloaded skills"), "skill-previews", spare="skill-previews/*", after_days=1),
+    Shelf(phrase("Browser profile, with its cookies"), "browser", spare="browser", after_days=30),
+    Shelf(phrase("Speech models"), "whisper"),
+    Shelf(phrase("Files waiting to be sent"), "spool"),
+    Shelf(phrase("Files from the terminal chat"), "saved", spare="saved/*", after_days=30),
+    Shelf(phrase("Journal from before an update"), "journal-before-update.db*"),
+    Shelf(phrase("Copies from before a restore"), COPIES, spare=f"{COPIES}/*"),
+    Shelf(phrase("Interrupted backups"), SCRATCH, spare=SCRATCH, after_days=1),
+    Shelf(phrase("Local models (/local)"), "local-models", spare="local-models/*.part", after_days=7),
+    Shelf(phrase("Checkpoints for /undo"), "checkpoints", spare="checkpoints/*", after_days=14),
 )
 
 
@@ -77,11 +78,18 @@ def _tree(path: Path) -> Iterator[Path]:
 
 
 def sizes(state: Path) -> str:
-    used = {shelf.name: sum(measure(path).size for path in state.glob(shelf.holds)) for shelf in SHELVES}
-    used["Other"] = max(measure(state).size - sum(used.values()), 0)
+    used = {tr(shelf.name): sum(measure(path).size for path in state.glob(shelf.holds)) for shelf in SHELVES}
+    used[tr("Other")] = max(measure(state).size - sum(used.values()), 0)
     lines = [f"{name}: {size_text(size)}" for name, size in used.items() if size]
     free = shutil.disk_usage(state).free
-    return "\n".join([*lines, "", f"In all: {size_text(sum(used.values()))}", f"Free: {size_text(free)}"])
+    return "\n".join(
+        [
+            *lines,
+            "",
+            tr("In all: {size}", size=size_text(sum(used.values()))),
+            tr("Free: {size}", size=size_text(free)),
+        ]
+    )
 
 
 def spare(state: Path) -> list[Measured]:

@@ -1,6 +1,5 @@
 """`lodger notify`, `ask` and `share`: the ways in for scripts and other apps."""
 
-import codecs
 import os
 import re
 import sys
@@ -10,7 +9,7 @@ from typing import Any
 import click
 
 from agent.errors import Problem
-from agent.text import well_formed
+from agent.text import decoded, well_formed
 from lodger.paths import Paths
 
 MAX_INPUT_BYTES = 1_000_000
@@ -89,8 +88,7 @@ def _read(words: tuple[str, ...]) -> str:
         data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
         if len(data) > MAX_INPUT_BYTES:
             raise Problem("The input is over 1 MB. Save it as a file, and pass that.")
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if wide else "utf-8-sig", "replace").replace("\r\n", "\n")
+        text = decoded(data)
         if "\0" in text:
             raise Problem("The input is not text. Save it as a file, and pass that.")
     return text.rstrip()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, LiteralString
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.secrets import Secrets
 from device.termux import on_phone
 from lodger import config
@@ -22,11 +23,22 @@ Status = Literal["ok", "warn", "fail", "unknown", "skip"]
 class Finding(Exception):
     """A check returns one, or raises it from deeper down.
 
-    This is the report's whitelist: words written in the source, and numbers to go in their braces.
+    This is the report's whitelist: words from the source, with numbers or more such words in braces.
     """
 
-    def __init__(self, status: Status, says: LiteralString, *numbers: float, fix: LiteralString = "") -> None:
-        self.status, self.says, self.fix = status, says.format(*map(round, numbers)), fix
+    def __init__(
+        self, status: Status, says: LiteralString, fix: LiteralString = "", **values: float | LiteralString
+    ) -> None:
+        self.status, self._says, self._fix = status, says, fix
+        self._values = {name: each if isinstance(each, str) else round(each) for name, each in values.items()}
+
+    @property
+    def says(self) -> str:
+        return tr(self._says, **self._values)
+
+    @property
+    def fix(self) -> str:
+        return tr(self._fix, **self._values)
 
 
 class Patient:
@@ -40,14 +52,14 @@ class Patient:
         try:
             return config.load(self.paths.config)
         except Problem:
-            raise Finding("skip", "It needs a working config.") from None
+            raise Finding("skip", phrase("It needs a working config.")) from None
 
     @functools.cached_property
     def secrets(self) -> Secrets:
         try:
             return Secrets(self.paths.state)
         except Problem:
-            raise Finding("skip", "It needs the stored keys.") from None
+            raise Finding("skip", phrase("It needs the stored keys.")) from None
 
     async def ask_service(self, operation: str) -> dict[str, bool] | None:
         """None if there is no service, and empty if it will not say."""
@@ -81,15 +93,22 @@ class Check:
 
     async def run(self, patient: Patient) -> Finding:
         if self.on_phone and not on_phone():
-            return Finding("skip", "This is not a phone.")
+            return Finding("skip", phrase("This is not a phone."))
         try:
             async with asyncio.timeout(self.seconds):
                 return await self.examine(patient)
         except Finding as finding:
             return finding
         except TimeoutError:
-            fix = "Check the network and that the device is not overloaded, then run the doctor again."
-            return Finding("fail", "No answer came in {} s.", self.seconds, fix=fix)
+            fix = phrase(
+                "Check the network and that the device is not overloaded, then run the doctor again."
+            )
+            return Finding("fail", phrase("No answer came in {seconds} s."), seconds=self.seconds, fix=fix)
         except Exception as error:  # Its text could hold anything, so only its kind is given.
             kind = type(error).__name__
-            return Finding("fail", f"The check broke ({kind}).", fix="Send this report with a bug report.")
+            return Finding(
+                "fail",
+                phrase("The check broke ({kind})."),
+                kind=kind,
+                fix=phrase("Send this report with a bug report."),
+            )

@@ -6,6 +6,7 @@ import sqlite3
 import sys
 from typing import Any
 
+from agent.language import tr
 from lodger import __version__
 from lodger.doctor import CHECKS
 from lodger.doctor.checks import Patient
@@ -37,7 +38,7 @@ async def examine(paths: Paths) -> dict[str, Any]:
 def as_text(report: dict[str, Any]) -> str:
     lines = [", ".join(f"{name} {version}" for name, version in report["versions"].items()), ""]
     for check in report["checks"]:
-        lines.append(f"[{check['status']}] {check['name']}: {check['detail']}")
+        lines.append(f"[{check['status']}] {tr(check['name'])}: {check['detail']}")
         if check["fix"]:
-            lines.append(f"    Fix: {check['fix']}")
+            lines.append("    " + tr("Fix: {fix}", fix=check["fix"]))
     return "\n".join(lines)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agent.errors import Problem
 from agent.files import save
+from agent.language import speak
 from lodger.installing import changes, switching
 from lodger.installing.layout import Installation
 from lodger.installing.programs import run
@@ -15,6 +16,9 @@ from lodger.paths import Paths
 
 def _perform(asked: argparse.Namespace) -> str:
     installation, paths = Installation(asked.root.resolve()), Paths.find()
+    # An install prints to a terminal, and a rebuild runs from a wheel, where no catalogue can be opened.
+    if asked.change not in ("install", "rebuild") and installation.language.exists():
+        speak(installation.language.read_text())
     match asked.change:
         case "install":
             outcome = changes.install(installation, paths, asked.source, asked.launcher, asked.termux)

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from agent.errors import Problem
+from agent.language import tr
 from lodger.installing import pydantic_core, sources
 from lodger.installing.layout import Installation, Recipe, Version
 from lodger.installing.programs import run, say
@@ -19,7 +20,7 @@ def begin(installation: Installation, recipe: Recipe, source: str) -> Version:
     # By its real name (python3.14), so that the link to it breaks when an upgrade takes that Python away.
     python = Path(sys.executable).resolve()
     shared = ["--system-site-packages"] if recipe.termux else []  # cryptography comes from pkg
-    run("Making an environment", python, "-I", "-m", "venv", *shared, version.folder)
+    run(tr("Making an environment"), python, "-I", "-m", "venv", *shared, version.folder)
     sources.fetch_wheel(source, version)
     return version
 
@@ -29,24 +30,34 @@ def complete(installation: Installation, recipe: Recipe, version: Version) -> st
     say(f"Installing lodger {version.number} and its libraries…")
     if recipe.termux:
         pydantic_core.provide(version, installation.wheels)
-    _install(installation, recipe, version, "Installing lodger", str(version.wheel))
+    _install(installation, recipe, version, tr("Installing lodger"), str(version.wheel))
     remarks = ""
     for name in recipe.extras:
         try:
             add_extra(installation, recipe, version, name)
         except Problem:
-            remarks += f" The {name} extra could not be installed; /extras {name} tries again."
+            remarks += " " + tr(
+                "The {name} extra could not be installed; /extras {name} tries again.", name=name
+            )
     os.sync()  # A link to this version must not reach the disk before its files do.
     return remarks
 
 
 def add_extra(installation: Installation, recipe: Recipe, version: Version, name: str) -> None:
     """Whatever is installed already stays as it is, so this is safe under a running lodger."""
-    listed = run("Listing the libraries", *version.module("pip", "list", "--format=freeze"))
+    listed = run(tr("Listing the libraries"), *version.module("pip", "list", "--format=freeze"))
     pins = version.folder / "pins.txt"
     pins.write_text(listed)
     wanted = f"{version.wheel}[{name}]"
-    _install(installation, recipe, version, f"Installing the {name} extra", "--constraint", str(pins), wanted)
+    _install(
+        installation,
+        recipe,
+        version,
+        tr("Installing the {name} extra", name=name),
+        "--constraint",
+        str(pins),
+        wanted,
+    )
 
 
 def _install(installation: Installation, recipe: Recipe, version: Version, purpose: str, *what: str) -> None:

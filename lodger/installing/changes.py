@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agent.errors import Problem
 from agent.files import save
+from agent.language import tr
 from lodger.installing import building, health, launcher, sources, switching
 from lodger.installing.layout import Installation, Recipe, Version
 from lodger.installing.programs import say
@@ -52,13 +53,15 @@ def add_extra(installation: Installation, name: str) -> str:
         for version in filter(None, (current, installation.find("next"))):
             building.add_extra(installation, recipe, version, name)
         installation.keep(replace(recipe, extras=sorted({*recipe.extras, name})))
-    return f"The {name} extra is installed."
+    return tr("The {name} extra is installed.", name=name)
 
 
 def _present(installation: Installation) -> tuple[Recipe, Version]:
     recipe, current = installation.recipe, installation.find("current")
     if not (recipe and current):
-        raise Problem(f"The installation in {installation.root} is incomplete. Run install.sh again.")
+        raise Problem(
+            tr("The installation in {root} is incomplete. Run install.sh again.", root=installation.root)
+        )
     return recipe, current
 
 
@@ -70,7 +73,7 @@ def _bring(installation: Installation, paths: Paths, recipe: Recipe) -> str:
     if old and filecmp.cmp(old.wheel, new.wheel, shallow=False) and _works(old):
         installation.dismiss("next")
         installation.keep(recipe)
-        return f"lodger {old.number} is up to date."
+        return tr("lodger {version} is up to date.", version=old.number)
 
     remarks = building.complete(installation, recipe, new)
     say("Checking its health…")
@@ -79,18 +82,31 @@ def _bring(installation: Installation, paths: Paths, recipe: Recipe) -> str:
         if old:
             health.check_opens(new, paths)
     except Problem as problem:
-        undone = f", so it was rolled back: {old.number} stays, with the journal untouched" if old else ""
-        raise Problem(f"lodger {new.number} failed its health check{undone}. {problem}") from None
+        if old:
+            failure = tr(
+                "lodger {new} failed its health check, so it was rolled back: "
+                "{old} stays, with the journal untouched.",
+                new=new.number,
+                old=old.number,
+            )
+        else:
+            failure = f"lodger {new.number} failed its health check."
+        raise Problem(f"{failure} {problem}") from None
 
     installation.keep(recipe)
     if not old:
         _replace_unusable(installation, new)
-        return f"Installed lodger {new.number}.{remarks}"
+        return tr("Installed lodger {version}.{remarks}", version=new.number, remarks=remarks)
     save(new.folder / switching.REMARKS, remarks.encode())
     installation.appoint("next", new)
     if switching.settle(installation, paths, starting=False):
-        return f"Updated lodger from {old.number} to {new.number}.{remarks}"
-    return f"lodger {new.number} passed its health check. It takes over as soon as no run is at work."
+        return tr(
+            "Updated lodger from {old} to {new}.{remarks}", old=old.number, new=new.number, remarks=remarks
+        )
+    return tr(
+        "lodger {version} passed its health check. It takes over as soon as no run is at work.",
+        version=new.number,
+    )
 
 
 def _works(version: Version) -> bool:

@@ -14,6 +14,7 @@ from os import environ
 from pathlib import Path
 
 from agent.errors import Problem
+from agent.language import tr
 from lodger.installing.layout import Version
 from lodger.installing.programs import last_words, run
 from lodger.paths import Paths
@@ -27,7 +28,7 @@ def copy_journal(journal: Path, copy: Path) -> None:
         with closing(sqlite3.connect(journal)) as original, closing(sqlite3.connect(copy)) as target:
             original.backup(target)
     except sqlite3.Error as error:
-        raise Problem(f"The journal could not be copied: {error}.") from None
+        raise Problem(tr("The journal could not be copied: {error}.", error=error)) from None
 
 
 def check_opens(version: Version, paths: Paths) -> None:
@@ -41,7 +42,7 @@ def check_opens(version: Version, paths: Paths) -> None:
         if paths.config.exists():
             shutil.copy(paths.config, scratch.config)
         copy_journal(paths.journal, scratch.journal)
-        purpose, home = "Opening your settings and a copy of the journal", str(scratch.config.parent)
+        purpose, home = tr("Opening your settings and a copy of the journal"), str(scratch.config.parent)
         run(purpose, *version.module("lodger", "self-check"), seconds=DEADLINE_SECONDS, LODGER_HOME=home)
 
 
@@ -70,7 +71,7 @@ def check_starts(version: Version) -> None:
             process.kill()
             process.wait()
         said = last_words((home / "output").read_text(errors="replace"))
-        raise Problem(f"It did not get as far as polling:\n{said}")
+        raise Problem(tr("It did not get as far as polling:\n{said}", said=said))
 
 
 @contextmanager

@@ -11,15 +11,16 @@ from typing import Literal, Self
 
 from agent.errors import Problem
 from agent.files import save
+from agent.language import phrase, tr
 from lodger.paths import install_folder, is_installed
 
 # `next` has passed its health check and waits for a start. `trial` was started and has not yet come up.
 Role = Literal["current", "previous", "next", "trial"]
 ROLES: tuple[Role, ...] = ("current", "previous", "next", "trial")
 
-NOT_INSTALLED = (
-    "This lodger was not installed by install.sh, so it cannot change its own environment. "
-    "Use what installed it (pip or Docker), or run `sh install.sh` in a checkout."
+NOT_INSTALLED = phrase(
+    "This lodger was not installed by install.sh, so it cannot change its own environment. Use what "
+    "installed it (pip or Docker), or run `sh install.sh` in a checkout."
 )
 
 
@@ -61,7 +62,7 @@ class Installation:
     def running(cls) -> Self:
         """The one that this process belongs to."""
         if not is_installed():
-            raise Problem(NOT_INSTALLED)
+            raise Problem(tr(NOT_INSTALLED))
         return cls(install_folder())
 
     @property
@@ -71,6 +72,11 @@ class Installation:
     @property
     def wheels(self) -> Path:
         return self.root / "wheels"
+
+    @property
+    def language(self) -> Path:
+        """The owner's, for what an update has to tell them from outside the service."""
+        return self.root / "language"
 
     @property
     def news(self) -> Path:
@@ -107,7 +113,7 @@ class Installation:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
             except BlockingIOError:
-                raise Problem("Another install or update is under way. Try again when it ends.") from None
+                raise Problem(tr("Another install or update is under way. Try again when it ends.")) from None
             self.versions.mkdir(exist_ok=True)
             self.wheels.mkdir(exist_ok=True)
             self._prune()

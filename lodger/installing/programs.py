@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from agent.errors import Problem
+from agent.language import tr
 
 
 def say(progress: str) -> None:
@@ -30,11 +31,17 @@ def run(purpose: str, *command: str | Path, seconds: float = 1800, **variables: 
             timeout=seconds,
         )
     except FileNotFoundError:
-        raise Problem(f"{purpose} needs {command[0]}, which is not installed.") from None
+        raise Problem(
+            tr("{purpose} needs {program}, which is not installed.", purpose=purpose, program=command[0])
+        ) from None
     except subprocess.TimeoutExpired:
-        raise Problem(f"{purpose} did not end in {seconds:g} s.") from None
+        raise Problem(
+            tr("{purpose} did not end in {seconds:g} s.", purpose=purpose, seconds=seconds)
+        ) from None
     if done.returncode:
-        raise Problem(f"{purpose} failed:\n{last_words(done.stderr or done.stdout)}")
+        raise Problem(
+            tr("{purpose} failed:\n{output}", purpose=purpose, output=last_words(done.stderr or done.stdout))
+        )
     return done.stdout
 
 

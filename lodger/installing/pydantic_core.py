@@ -6,6 +6,7 @@ import re
 import zipfile
 from pathlib import Path
 
+from agent.language import tr
 from lodger.installing.layout import Version
 from lodger.installing.programs import run, say, succeeds
 
@@ -23,7 +24,7 @@ def provide(version: Version, wheels: Path) -> None:
         return succeeds(*version.module("pip", "install", *options, pydantic))
 
     # First, so that a dead network is not mistaken for a missing wheel.
-    run("Fetching pydantic", *download, version.folder, pydantic)
+    run(tr("Fetching pydantic"), *download, version.folder, pydantic)
     if at_hand():
         return
     index = os.environ.get("LODGER_TERMUX_WHEELS", TERMUX_USER_REPOSITORY)
@@ -33,12 +34,12 @@ def provide(version: Version, wheels: Path) -> None:
 
 def _compile(version: Version, core: str, wheels: Path) -> None:
     say("No ready-made pydantic-core fits this Python, so it is built, once. Allow 10 to 20 minutes or more.")
-    run("Taking the wake lock", "termux-wake-lock")
-    run("Installing Rust", "pkg", "install", "-y", "rust")
+    run(tr("Taking the wake lock"), "termux-wake-lock")
+    run(tr("Installing Rust"), "pkg", "install", "-y", "rust")
     command = version.module("pip", "wheel", "--no-deps", "--wheel-dir", wheels, core)
     # Few jobs, because Android kills an app's children past 32, and those that use much CPU.
     settings = {"ANDROID_API_LEVEL": "24", "CARGO_BUILD_JOBS": "2"}
-    run("Building pydantic-core", *command, seconds=BUILD_SECONDS, **settings)
+    run(tr("Building pydantic-core"), *command, seconds=BUILD_SECONDS, **settings)
 
 
 def _requirement(wheel: Path, name: str) -> str:

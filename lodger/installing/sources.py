@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from agent.errors import Problem
+from agent.language import tr
 from lodger.installing.layout import Version
 from lodger.installing.programs import run, succeeds
 
@@ -19,8 +20,11 @@ def checked(source: str) -> str:
     if (path / "pyproject.toml").is_file() or (path.match("lodger-*.whl") and path.is_file()):
         return str(path)
     raise Problem(
-        f"{shown(source)} is not a checkout of lodger, its wheel, or a git URL (https, ssh or file). "
-        "Name one: `lodger update SOURCE`, or `sh install.sh SOURCE`."
+        tr(
+            "{source} is not a checkout of lodger, its wheel, or a git URL (https, ssh or file). Name "
+            "one: `lodger update SOURCE`, or `sh install.sh SOURCE`.",
+            source=shown(source),
+        )
     )
 
 
@@ -32,7 +36,14 @@ def pull(source: str) -> None:
     """Bring a checkout up to date, if it follows a remote branch. Local work is never overwritten."""
     git = ("git", "-C", source)
     if Path(source, ".git").exists() and succeeds(*git, "rev-parse", "@{upstream}"):
-        run(f"`git pull` in {source}", *git, "pull", "--ff-only", "--no-rebase", GIT_TERMINAL_PROMPT="0")
+        run(
+            tr("`git pull` in {source}", source=source),
+            *git,
+            "pull",
+            "--ff-only",
+            "--no-rebase",
+            GIT_TERMINAL_PROMPT="0",
+        )
 
 
 def fetch_wheel(source: str, version: Version) -> None:
@@ -41,12 +52,14 @@ def fetch_wheel(source: str, version: Version) -> None:
     if _GIT_URL.fullmatch(source):
         url, _, branch = source.partition("#")
         command = ["git", "clone", "--quiet", "--depth=1", *([f"--branch={branch}"] if branch else [])]
-        run(f"Fetching {shown(source)}", *command, "--", url, clone, GIT_TERMINAL_PROMPT="0")
+        run(
+            tr("Fetching {source}", source=shown(source)), *command, "--", url, clone, GIT_TERMINAL_PROMPT="0"
+        )
         source = str(clone)
     if Path(source).is_file():
         shutil.copy(source, version.folder)
     else:
-        run("Packing lodger", *version.module("pip", "wheel", "--no-deps", "-w", version.folder, source))
+        run(tr("Packing lodger"), *version.module("pip", "wheel", "--no-deps", "-w", version.folder, source))
     shutil.rmtree(clone, ignore_errors=True)
     if not any(version.folder.glob("lodger-*.whl")):
-        raise Problem("That source holds another project, not lodger.")
+        raise Problem(tr("That source holds another project, not lodger."))

@@ -2,6 +2,7 @@
 
 from agent.errors import Problem
 from agent.files import save
+from agent.language import tr
 from lodger.installing import health
 from lodger.installing.layout import Installation, Version
 from lodger.lock import try_lock
@@ -33,13 +34,20 @@ def _switch(installation: Installation, paths: Paths, old: Version, new: Version
         except Problem as problem:
             draft.unlink(missing_ok=True)
             installation.dismiss("trial", "next")
-            raise Problem(f"lodger was not updated. {problem} Free some space and try again.") from None
+            raise Problem(
+                tr("lodger was not updated. {problem} Free some space and try again.", problem=problem)
+            ) from None
         draft.replace(paths.journal_before_update)
     installation.appoint("previous", old)
     if starting:
         installation.appoint("trial", new)
     remarks = (new.folder / REMARKS).read_text()
-    save(installation.news, f"✅ Updated lodger from {old.number} to {new.number}.{remarks}".encode())
+    save(
+        installation.news,
+        tr(
+            "✅ Updated lodger from {old} to {new}.{remarks}", old=old.number, new=new.number, remarks=remarks
+        ).encode(),
+    )
     (installation.root / "next").replace(installation.root / "current")
 
 
@@ -51,9 +59,11 @@ def _roll_back(installation: Installation, paths: Paths, failed: Version) -> Non
             health.check_opens(old, paths)
         except Problem:  # It was migrated, or damaged.
             _restore_journal(paths)
-        text = (
-            f"⚠️ lodger {failed.number} crashed as it started, so I rolled back to {old.number}. "
-            "`lodger service logs` shows the error."
+        text = tr(
+            "⚠️ lodger {failed} crashed as it started, so I rolled back to {old}. `lodger service "
+            "logs` shows the error.",
+            failed=failed.number,
+            old=old.number,
         )
         save(installation.news, text.encode())
         installation.appoint("current", old)

@@ -4,6 +4,7 @@ import shutil
 import zlib
 from collections.abc import Sequence
 
+from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
 from agent.local import fit
 from agent.local.hub import File
@@ -23,9 +24,13 @@ RECOMMENDED = (
     (
         "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
         2_497_281_120,
-        "the better one, and it answers without thinking first",
+        phrase("the better one, and it answers without thinking first"),
     ),
-    ("unsloth/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q4_K_M.gguf", 1_107_409_472, "for less memory and simple tasks"),
+    (
+        "unsloth/Qwen3-1.7B-GGUF/Qwen3-1.7B-Q4_K_M.gguf",
+        1_107_409_472,
+        phrase("for less memory and simple tasks"),
+    ),
 )
 
 
@@ -49,54 +54,73 @@ class Cards:
         offers = [(name_for(offer[0]), *offer) for offer in RECOMMENDED if name_for(offer[0]) not in have]
         text = lines(
             *(f"{model.name}: {_state(model, loaded)}" for model in models),
-            "" if models else "There are none yet.",
-            "\nRecommended:" if offers else "",
-            *(f"{name} ({self._verdict(size)}): {why}" for name, _, size, why in offers),
+            "" if models else tr("There are none yet."),
+            "\n" + tr("Recommended:") if offers else "",
+            *(f"{name} ({self._verdict(size)}): {tr(why)}" for name, _, size, why in offers),
         )
         buttons = [self.button(model.name, f"show {model.name}") for model in models]
-        buttons += [self.button(f"Download {name}", f"get {source}") for name, source, *_ in offers]
-        usage = "/local search WORDS looks on Hugging Face. /local add PATH takes a GGUF file of yours."
+        buttons += [
+            self.button(tr("Download {name}", name=name), f"get {source}") for name, source, *_ in offers
+        ]
+        usage = tr("/local search WORDS looks on Hugging Face. /local add PATH takes a GGUF file of yours.")
         note = lines(self._device(), usage, missing_runtime(self._settings))
-        return Letter(title="Local models", text=text, note=note, buttons=[[each] for each in buttons])
+        return Letter(title=tr("Local models"), text=text, note=note, buttons=[[each] for each in buttons])
 
     def model(self, model: Model, loaded: str = "") -> Letter:
         needed = size_text(fit.memory_needed(model.size, self._settings.context))
         text = lines(
             _state(model, loaded),
-            f"It needs about {needed} of memory: {fit.judge(model.size, self._settings.context)}.",
+            tr(
+                "It needs about {size} of memory: {verdict}.",
+                size=needed,
+                verdict=tr(fit.judge(model.size, self._settings.context)),
+            ),
             printable(model.source or model.path),
         )
-        buttons = [self.button("Remove", f"remove {model.name}")]
+        buttons = [self.button(tr("Remove"), f"remove {model.name}")]
         if model.ready:
-            buttons.insert(0, self.button("Use in this chat", f"use {model.name}"))
+            buttons.insert(0, self.button(tr("Use in this chat"), f"use {model.name}"))
         elif model.source:
-            buttons.insert(0, self.button("Resume", f"get {model.source}"))
+            buttons.insert(0, self.button(tr("Resume"), f"get {model.source}"))
         note = missing_runtime(self._settings)
         return Letter(title=f"local/{model.name}", text=text, note=note, buttons=[buttons])
 
     def found(self, repositories: Sequence[tuple[str, int]]) -> Letter:
-        text = lines(*(f"{name} ({downloads:,} downloads)" for name, downloads in repositories))
+        text = lines(
+            *(
+                trn("{name} ({n:,} download)", "{name} ({n:,} downloads)", downloads, name=name)
+                for name, downloads in repositories
+            )
+        )
         buttons = [[self.button(name, f"get {name}")] for name, _ in repositories]
-        return Letter(title="GGUF models", text=text or "Nothing matches. Try fewer words.", buttons=buttons)
+        return Letter(
+            title=tr("GGUF models"), text=text or tr("Nothing matches. Try fewer words."), buttons=buttons
+        )
 
     def files(self, files: Sequence[File]) -> Letter:
-        shown, advice = files[:MOST_FILES], "Q4_K_M is the usual balance of size and quality."
+        shown, advice = files[:MOST_FILES], tr("Q4_K_M is the usual balance of size and quality.")
         text = lines(*(f"{printable(file.path)}: {self._verdict(file.size)}" for file in shown))
         buttons = [[self.button(f"{f.path} ({size_text(f.size)})", f"get {f.source}")] for f in shown]
-        more = f"These are the smallest of {len(files)}." if len(files) > MOST_FILES else ""
+        more = tr("These are the smallest of {total}.", total=len(files)) if len(files) > MOST_FILES else ""
         note = lines(more, self._device(), advice)
         return Letter(title=files[0].repository, text=text, note=note, buttons=buttons)
 
     def _verdict(self, size: int) -> str:
-        verdict = fit.judge(size, self._settings.context) if size <= self.room() else "no room on the disk"
+        verdict = (
+            tr(fit.judge(size, self._settings.context)) if size <= self.room() else tr("no room on the disk")
+        )
         return f"{size_text(size)}, {verdict}"
 
     def _device(self) -> str:
-        return f"This device has {size_text(fit.memory())} of memory and room for {size_text(self.room())}."
+        return tr(
+            "This device has {memory} of memory and room for {room}.",
+            memory=size_text(fit.memory()),
+            room=size_text(self.room()),
+        )
 
 
 def _state(model: Model, loaded: str) -> str:
     if not model.ready:
-        return "not fully downloaded" if model.source else "its file is missing"
-    remarks = ["in memory" * (model.name == loaded), "cannot use tools" * model.drops_tools]
+        return tr("not fully downloaded") if model.source else tr("its file is missing")
+    remarks = [tr("in memory") * (model.name == loaded), tr("cannot use tools") * model.drops_tools]
     return ", ".join(filter(None, [size_text(model.size), *remarks]))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.local.hub import Hub, split_source
 from agent.local.provider import LocalProvider
@@ -15,7 +16,7 @@ from lodger.local.downloads import Downloads
 from lodger.storage import size_text
 
 FOUND = 8
-USAGE = (
+USAGE = phrase(
     "/local takes: search WORDS, get OWNER/REPOSITORY, add PATH, NAME, use NAME, template NAME PATH, "
     "remove NAME or unload."
 )
@@ -47,28 +48,34 @@ class Dialogue:
             case "use", True:
                 name = f"local/{library.get(rest).name}"
                 self._agent.chats.change(self._agent.chats.current(context.chat.address), model=name)
-                return Letter(text=f"This chat now uses {name}. /model default goes back.")
+                return Letter(text=tr("This chat now uses {name}. /model default goes back.", name=name))
             case "template", True:
                 return await self._set_template(*_first_word(rest))
             case "unload", False:
                 await self._keeper.unload()
-                return Letter(text="No local model is in memory now.")
+                return Letter(text=tr("No local model is in memory now."))
             case "show", True:
                 return cards.model(library.get(rest), self._keeper.loaded)
             case _, False if verb.removeprefix("local/") in {model.name for model in library.all()}:
                 return cards.model(library.get(verb), self._keeper.loaded)
-        raise Problem(USAGE)
+        raise Problem(tr(USAGE))
 
     async def _get(self, context: Context, words: str) -> Plan:
         source = words.removesuffix(" metered")
         repository, path = split_source(source)
         files = await self._hub.files(repository)
         if not files:
-            raise Problem(f"{repository} has no model in a single GGUF file.")
+            raise Problem(tr("{repository} has no model in a single GGUF file.", repository=repository))
         if chosen := next((file for file in files if file.path.lower() == path.lower()), None):
             return self._downloads.plan(context, chosen, metered=source != words)
         if path:
-            raise Problem(f"{repository} has no whole model named {path}. See /local get {repository}")
+            raise Problem(
+                tr(
+                    "{repository} has no whole model named {path}. See /local get {repository}",
+                    repository=repository,
+                    path=path,
+                )
+            )
 
         async def listing() -> Letter:
             return self._cards.files(files)
@@ -81,22 +88,24 @@ class Dialogue:
         async def perform() -> str:
             await self._unload(model.name)
             if model.name in self._downloads.running:
-                raise Problem(f"{model.name} is being downloaded. Stop that first.")
+                raise Problem(tr("{name} is being downloaded. Stop that first.", name=model.name))
             self._library.remove(model)
-            return f"Removed {model.name}." + ("" if model.source else " Its file is still where it was.")
+            if model.source:
+                return tr("Removed {name}.", name=model.name)
+            return tr("Removed {name}. Its file is still where it was.", name=model.name)
 
         subject, deletes = f"{model.name} ({size_text(model.size)})", bool(model.source)
-        return Plan(Action("Remove a model", Effect.NONE, subject=subject, always_asks=deletes), perform)
+        return Plan(Action(tr("Remove a model"), Effect.NONE, subject=subject, always_asks=deletes), perform)
 
     async def _set_template(self, name: str, path: str) -> Letter:
         if not path:
-            raise Problem("Send /local template NAME PATH, or /local template NAME none for its own.")
+            raise Problem(tr("Send /local template NAME PATH, or /local template NAME none for its own."))
         model, own = self._library.get(name), path.lower() == "none"
         self._library.set_template(model, None if own else self._path(path))
         await self._unload(model.name)
-        return Letter(
-            text=f"{model.name} now uses {'its own template' if own else 'a copy of that template'}."
-        )
+        if own:
+            return Letter(text=tr("{name} now uses its own template.", name=model.name))
+        return Letter(text=tr("{name} now uses a copy of that template.", name=model.name))
 
     async def _unload(self, name: str) -> None:
         if self._keeper.loaded == name:
@@ -115,4 +124,4 @@ def _answering(answer: Callable[[], Awaitable[Letter]]) -> Plan:
     async def perform() -> Result:
         return Result("Shown.", [await answer()])
 
-    return Plan(Action("Local models", Effect.NONE), perform)
+    return Plan(Action(tr("Local models"), Effect.NONE), perform)

@@ -6,6 +6,7 @@ from pathlib import Path
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.events import Working
+from agent.language import tr
 from agent.letters import Letter
 from agent.local import fit
 from agent.local.hub import File, Hub, length
@@ -32,11 +33,17 @@ class Downloads:
         # Named by its hash, so that a file that changed on the hub is never joined to the old one's start.
         part = self._library.folder / f"{name}@{file.sha256[:12]}.part"
         if (missing := file.size - length(part)) > (room := self._cards.room()) and not model.ready:
-            raise Problem(f"It needs {size_text(missing)} of disk, and there is room for {size_text(room)}.")
+            raise Problem(
+                tr(
+                    "It needs {needed} of disk, and there is room for {room}.",
+                    needed=size_text(missing),
+                    room=size_text(room),
+                )
+            )
 
         async def perform() -> Result:
             if name in self.running:
-                raise Problem(f"{name} is being downloaded already.")
+                raise Problem(tr("{name} is being downloaded already.", name=name))
             self._library.put(model)
             self.running.add(name)
             try:
@@ -46,12 +53,14 @@ class Downloads:
                 return Result(str(error), [self._interrupted(model, error)], failed=True)
             finally:
                 self.running.remove(name)
-            done = {"title": f"Downloaded and checked: local/{name}", "notify": True}
+            done = {"title": tr("Downloaded and checked: local/{name}", name=name), "notify": True}
             return Result("Downloaded.", [self._cards.model(model).model_copy(update=done)])
 
         too_large = fit.judge(file.size, self._settings.context) is fit.Fit.NO and not part.exists()
-        risk = "is too large for this device's memory" if too_large else None
-        return Plan(Action("Download", Effect.NONE, subject=name, risk=risk, always_asks=too_large), perform)
+        risk = tr("It is too large for this device's memory.") if too_large else None
+        return Plan(
+            Action(tr("Download"), Effect.NONE, subject=name, risk=risk, always_asks=too_large), perform
+        )
 
     async def _fetch(self, context: Context, file: File, model: Model, part: Path, metered: bool) -> None:
         guard, next_card = NetworkGuard(self._app, waived=metered), 0.0
@@ -61,7 +70,10 @@ class Downloads:
             await guard.check(size_text(file.size - length(part)))
             if time.monotonic() >= next_card and (done := length(part)):
                 next_card = time.monotonic() + PROGRESS_SECONDS
-                self._show(context, f"{done * 100 // file.size}% of {size_text(file.size)}")
+                self._show(
+                    context,
+                    tr("{percent}% of {size}", percent=done * 100 // file.size, size=size_text(file.size)),
+                )
 
         self._library.folder.mkdir(exist_ok=True)
         for stale in set(self._library.parts(model)) - {part}:
@@ -74,12 +86,12 @@ class Downloads:
     def _show(self, context: Context, progress: str) -> None:
         run = self._agent.runs.get(context.call.run_id)
         card = lifecycle.progress(self._agent, run).model_copy(
-            update={"title": "Downloading", "text": progress}
+            update={"title": tr("Downloading"), "text": progress}
         )
         self._agent.emit(Working(context.chat, run.progress_key, card, progress))
 
     def _interrupted(self, model: Model, error: Exception) -> Letter:
-        buttons = [self._cards.button("Resume", f"get {model.source}")]
+        buttons = [self._cards.button(tr("Resume"), f"get {model.source}")]
         if isinstance(error, Metered):
-            buttons.append(self._cards.button("Use this network", f"get {model.source} metered"))
+            buttons.append(self._cards.button(tr("Use this network"), f"get {model.source} metered"))
         return Letter(title=model.name, text=str(error), buttons=[buttons], notify=True)

@@ -3,6 +3,7 @@
 import time
 
 from agent.errors import Problem
+from agent.language import tr
 from device.termux import on_phone
 from lodger.app import App
 from scheduler import conditions
@@ -24,4 +25,6 @@ class NetworkGuard:
         if self._on and time.monotonic() >= self._next_check:
             self._next_check = time.monotonic() + CHECK_SECONDS
             if lacking := (await conditions.sample(self._agent, ["unmetered"], True))["unmetered"]:
-                raise Metered(f"The download of {what} needs {lacking}.")
+                raise Metered(
+                    tr("The download of {what} needs {condition}.", what=what, condition=tr(lacking))
+                )

@@ -7,6 +7,7 @@ import sys
 import time
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.secrets import Secrets
 from bot.api import Api
 from lodger.app import bot_token
@@ -29,14 +30,14 @@ def lacks_space(paths: Paths, error: Exception) -> bool:
 def wait_for_space(paths: Paths) -> None:
     print("lodger: the storage is full. Waiting for space.", file=sys.stderr)
     while True:
-        _sound(paths, full_disk.KIND, full_disk.WARNING)
+        _sound(paths, full_disk.KIND, tr(full_disk.WARNING))
         time.sleep(RETRY_SECONDS)
         if not full_disk.is_full(paths.state):
             return
 
 
 def report(paths: Paths, problem: Problem) -> None:
-    _sound(paths, KIND, f"I cannot start. {problem}")
+    _sound(paths, KIND, tr("I cannot start. {problem}", problem=problem))
 
 
 def forget(paths: Paths) -> None:

@@ -9,10 +9,11 @@ from pydantic import BaseModel
 
 from agent import decisions
 from agent.core import Agent
+from agent.language import phrase, tr, trn
 from agent.letters import Address, Letter
 from agent.store.calls import CallState
 from agent.store.runs import RunState
-from agent.text import count, duration, one_line
+from agent.text import duration, one_line
 from bot.courier import CHANNEL
 from device.service import limits
 from device.termux import on_phone
@@ -22,10 +23,11 @@ WORTH_TELLING_SECONDS = 150  # Telegram drops a tap that was not fetched by then
 CLOCK_SLACK_SECONDS = 60
 LISTED = 10
 
-KILLED = "I was killed, or crashed"
-REBOOTED = "the device restarted"
-STOPPED = "I was stopped"
-ASLEEP = "the device slept, or froze me"
+# The journal holds these in English.
+KILLED = phrase("I was killed, or crashed")
+REBOOTED = phrase("the device restarted")
+STOPPED = phrase("I was stopped")
+ASLEEP = phrase("the device slept, or froze me")
 
 
 class Clues(BaseModel):
@@ -78,22 +80,29 @@ class Gaps:
 
     def status(self) -> str:
         if not (gap := self._journal.recall("last gap")):
-            return "Last gap: none"
+            return tr("Last gap: none")
         end, seconds, causes = gap
         until = f"{datetime.fromtimestamp(end, self._agent.zone):%a %Y-%m-%d %H:%M}"
-        return f"Last gap: {duration(seconds)}, until {until}. {_explained(causes)}"
+        return tr(
+            "Last gap: {duration}, until {until}. {explanation}",
+            duration=duration(seconds),
+            until=until,
+            explanation=_explained(causes),
+        )
 
     def _report(self, since: float, seconds: float, causes: list[str], resumed: int) -> None:
         """One message, and one more in each other topic where a card waits."""
-        opening, main = f"I was out of reach for {duration(seconds)}.", Address(CHANNEL)
+        opening, main = tr("I was out of reach for {duration}.", duration=duration(seconds)), Address(CHANNEL)
         waiting = self._waiting_cards()
         for address in dict.fromkeys([main, *waiting]):
             lines = [opening]
             if address == main:
                 lines = [f"{opening} {_explained(causes)}"]
-                lines += [f"I resumed {count(resumed, 'unfinished run')}."] * bool(resumed)
-                lines += _listed("Ran late:", self._late(since))
-            lines += _listed("A tap from that time may be lost. Still waiting:", waiting.get(address, []))
+                lines += [
+                    trn("I resumed {n} unfinished run.", "I resumed {n} unfinished runs.", resumed)
+                ] * bool(resumed)
+                lines += _listed(tr("Ran late:"), self._late(since))
+            lines += _listed(tr("A tap from that time may be lost. Still waiting:"), waiting.get(address, []))
             # The key makes a report that a kill repeats replace the first.
             self._agent.outbox.post(
                 address, Letter(text="\n".join(lines)), f"gap:{since:.0f}:{address.topic}"
@@ -125,7 +134,7 @@ class Gaps:
             cards.setdefault(waiting.chat.address, []).append(waiting.card.summary)
         for chat in agent.chats.unfinished():
             if chat.channel == CHANNEL and (run := agent.runs.unfinished(chat.id)) and run.parked_key:
-                cards.setdefault(chat.address, []).append("A run is paused. /resume goes on.")
+                cards.setdefault(chat.address, []).append(tr("A run is paused. /resume goes on."))
         return cards
 
 
@@ -142,10 +151,10 @@ def _causes(clues: Clues, seconds: float) -> list[str]:
 
 
 def _explained(causes: list[str]) -> str:
-    text = f"Likely cause: {'; then '.join(causes).rstrip('.')}."
-    return f"{text} {limits.ADVICE}" if {KILLED, ASLEEP} & {*causes} and on_phone() else text
+    text = tr("Likely cause: {causes}.", causes=tr("; then ").join(map(tr, causes)).rstrip("."))
+    return f"{text} {tr(limits.ADVICE)}" if {KILLED, ASLEEP} & {*causes} and on_phone() else text
 
 
 def _listed(heading: str, items: list[str]) -> list[str]:
-    more = [f"and {len(items) - LISTED} more"] * (len(items) > LISTED)
+    more = [tr("and {number} more", number=len(items) - LISTED)] * (len(items) > LISTED)
     return [heading, *(f"• {one_line(item, 200)}" for item in items[:LISTED]), *more] if items else []

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from agent.config import Mode
 from agent.errors import Problem
 from agent.files import save
+from agent.language import tr
 from agent.secrets import Secrets
 from lodger import config, features
 from lodger.app import App
@@ -29,7 +30,11 @@ def assemble(paths: Paths) -> tuple[App, str | None]:
         if (good := _last_good(paths)) is not None and good != text:
             if text is not None and any(_said(what, text) != _said(what, good) for what in (_OWNER, _TOKEN)):
                 raise Problem(
-                    f"{fault}\nThe last settings that worked are not used: their owner or bot token differs."
+                    tr(
+                        "{fault}\n"
+                        "The last settings that worked are not used: their owner or bot token differs.",
+                        fault=fault,
+                    )
                 ) from None
             with contextlib.suppress(Problem):
                 return _fall_back(paths, good, text, str(fault))
@@ -52,10 +57,10 @@ def _fall_back(paths: Paths, good: str, broken: str | None, fault: str) -> tuple
     """The edit that broke the file may have been meant to lower the mode."""
     settings = config.parse(good, paths.config)
     if broken is None:
-        fault += "\nThe owner and the bot token are as they were before."
+        fault += "\n" + tr("The owner and the bot token are as they were before.")
     if broken is None or _said(_MODE, broken) != _said(_MODE, good):
         settings = settings.model_copy(update={"agent": settings.agent.model_copy(update={"mode": Mode.ASK})})
-        fault += "\nUntil it is corrected, the default mode is ask."
+        fault += "\n" + tr("Until it is corrected, the default mode is ask.")
     return features.assemble(paths, settings), fault
 
 
@@ -67,13 +72,20 @@ def announce(app: App, fault: str | None) -> None:
     """The chat hears of each fault once; the log and /status tell of it for as long as it lasts."""
     if fault:
         logger.warning("Using the last good settings. %s", fault)
-        app.desk.reporters.append(lambda: f"Config: using the last good one, not {app.paths.config}")
+        app.desk.reporters.append(
+            lambda: tr("Config: using the last good one, not {path}", path=app.paths.config)
+        )
     if fault != app.agent.journal.recall("config fault"):
         app.agent.journal.note("config fault", fault)
         if fault and app.telegram:
             app.telegram.warn(
-                f"I am using the last settings that worked, not those in {app.paths.config}.\n{fault}\n"
-                "Correct the file, then run `lodger service restart`."
+                tr(
+                    "I am using the last settings that worked, not those in {path}.\n"
+                    "{fault}\n"
+                    "Correct the file, then run `lodger service restart`.",
+                    path=app.paths.config,
+                    fault=fault,
+                )
             )
 
 

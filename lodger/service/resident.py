@@ -16,6 +16,7 @@ from typing import BinaryIO
 
 from agent.defaults import adopt_changed_defaults
 from agent.errors import Problem
+from agent.text import lines
 from bot.endurance import Guard
 from lodger import __version__
 from lodger.app import App, Operation
@@ -114,7 +115,7 @@ class Service:
             return {
                 "polling": bool(app.telegram and app.telegram.poller.alive),
                 "supervised": self._supervised,
-                "report": "\n".join(filter(None, (line() for line in app.desk.reporters))) or "No bot token",
+                "report": lines(*(line() for line in app.desk.reporters)) or "No bot token",
             }
 
         app.restart = lambda: end(restart=True)
