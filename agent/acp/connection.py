@@ -8,6 +8,7 @@ from typing import Any
 
 from agent.errors import Problem
 from agent.hosts.dialogue import Conversing
+from agent.language import tr
 from agent.text import well_formed
 
 MAX_LINE_BYTES = 20_000_000
@@ -32,7 +33,7 @@ class Connection:
         self._hear, self._said = hear, asyncio.Queue[bytes]()
         self._numbers, self._unfinished = itertools.count(1), bytearray()
         self._answers: dict[int, asyncio.Future[Json]] = {}
-        self._ending = "It was closed."
+        self._ending = tr("It was closed.")
         self.process = asyncio.create_task(
             host.converse(*arguments, folder=folder, env=env, said=self._said, heard=self._read)
         )
@@ -65,7 +66,9 @@ class Connection:
             for line in whole:
                 self._take(line)
         if len(self._unfinished) > MAX_LINE_BYTES:
-            self._ending = f"It sent a message of over {MAX_LINE_BYTES:,} bytes, so it was ended."
+            self._ending = tr(
+                "It sent a message of over {most:,} bytes, so it was ended.", most=MAX_LINE_BYTES
+            )
             self._unfinished.clear()
             self.end()
 
@@ -80,7 +83,11 @@ class Connection:
             case {"id": int(number)} if (answer := self._answers.pop(number, None)) and not answer.done():
                 match message:
                     case {"error": {"message": str(text)} as error}:
-                        answer.set_exception(Refusal(f"It said: {text} {error.get('data') or ''}".strip()))
+                        answer.set_exception(
+                            Refusal(
+                                tr("It said: {text} {data}", text=text, data=error.get("data") or "").strip()
+                            )
+                        )
                     case {"result": dict(result)}:
                         answer.set_result(result)
                     case _:
@@ -89,7 +96,7 @@ class Connection:
     def _ended(self, process: asyncio.Task[bytes]) -> None:
         if not process.cancelled():
             cause = process.exception() or process.result().decode(errors="replace").strip()
-            self._ending = f"Its process ended. {cause}".strip()
+            self._ending = tr("Its process ended. {cause}", cause=cause).strip()
         for answer in self._answers.values():
             if not answer.done():
                 answer.set_exception(Problem(self._ending))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from agent.acp.connection import Json
 from agent.actions import Action, Effect
+from agent.language import tr
 from agent.text import lines, printable
 from agent.tools.places import action_on
 from agent.tools.shell import describe_command
@@ -40,7 +41,11 @@ async def describe(name: str, asked: Json, workspace: Workspace) -> Action:
     if action.effects != Effect.RUN:
         action = replace(action, exact=None, prefixes=())
     title = printable(str(asked.get("title", "")))
-    return replace(action, title=f"{name} asks: {printable(kind)}", subject=lines(title, action.subject))
+    return replace(
+        action,
+        title=tr("{name} asks: {kind}", name=name, kind=printable(kind)),
+        subject=lines(title, action.subject),
+    )
 
 
 def _objects(value: object) -> list[Json]:

@@ -14,6 +14,7 @@ from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Event, Resting, Streamed, Thinking, Working
 from agent.hosts.dialogue import Conversing
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.messages import Message, ToolRequest
 from agent.steps import lifecycle
@@ -27,15 +28,15 @@ from agent.toolbox import Context, Plan
 
 CARD_SECONDS = 3600  # for which an agent is kept running while it waits for the owner
 
-INTERRUPTED = (
+INTERRUPTED = phrase(
     "It was ended in the middle of its work, by a restart or a long wait, and may have done part of it. "
     "I did not repeat your message."
 )
 ENDINGS = {
-    "max_tokens": "Cut off at its output limit.",
-    "max_turn_requests": "It reached its limit of steps.",
-    "refusal": "It refused to go on.",
-    "cancelled": "It cancelled its work.",
+    "max_tokens": phrase("Cut off at its output limit."),
+    "max_turn_requests": phrase("It reached its limit of steps."),
+    "refusal": phrase("It refused to go on."),
+    "cancelled": phrase("It cancelled its work."),
 }
 
 
@@ -54,14 +55,16 @@ class Relay:
                 await self._pass_on_decision(chat, session, turn)
             elif not session and self._recall(chat).get("run") == run.id:
                 if not self._unsent(chat):
-                    raise Problem(f"{INTERRUPTED} Send another to go on.")
-                self._agent.outbox.post(chat.address, Letter(text=f"{chat.handed_to}: {INTERRUPTED}"))
+                    raise Problem(tr(INTERRUPTED) + " " + tr("Send another to go on."))
+                self._agent.outbox.post(chat.address, Letter(text=f"{chat.handed_to}: {tr(INTERRUPTED)}"))
             if not (session and session.turn_of(run.id)):
                 session = await self._prompt(chat, run)
             await self._follow(chat, run, session)
         except Problem as problem:
             await self._close(chat.id)
-            raise Problem(f"{chat.handed_to}: {problem}\n/agent off hands the chat back.") from None
+            raise Problem(
+                tr("{name}: {problem}\n/agent off hands the chat back.", name=chat.handed_to, problem=problem)
+            ) from None
 
     async def stop(self, chat: Chat) -> None:
         self._mark_sent(chat)  # What was stopped is not to be sent with the next message.
@@ -72,9 +75,9 @@ class Relay:
         session = self._sessions.get(context.chat.id)
         turn = session.turn if session else None
         if not turn or turn.ended.done() or [context.call.id] != [p.call_id for p in turn.permissions[:1]]:
-            raise Problem("The agent that asked for this is no longer running.")
+            raise Problem(tr("The agent that asked for this is no longer running."))
         if "allow_once" not in turn.permissions[0].options:
-            raise Problem("The agent offered no way to allow this just once.")
+            raise Problem(tr("The agent offered no way to allow this just once."))
 
         async def perform() -> str:
             return "Allowed."
@@ -85,10 +88,10 @@ class Relay:
     async def _prompt(self, chat: Chat, run: Run) -> Session:
         if self._agent.workspace_for(chat).read_only:
             raise Problem(
-                "It cannot be held to reading, so it does not work on a plan or a read-only project."
+                tr("It cannot be held to reading, so it does not work on a plan or a read-only project.")
             )
         if not self._unsent(chat):
-            raise Problem("A message is never sent to it twice. Send it again yourself if you want that.")
+            raise Problem(tr("A message is never sent to it twice. Send it again yourself if you want that."))
         session = await self._session(chat)
         text = "\n\n".join(self._unsent(chat))
         self._mark_sent(chat, run=run.id)  # Before it goes: a kill may lose it, but never repeats it.
@@ -103,9 +106,9 @@ class Relay:
             return session
         await self._close(chat.id)
         if not (config := self._configs.get(name)):
-            raise Problem(f"The config no longer has [agents.{name}].")
+            raise Problem(tr("The config no longer has [agents.{name}].", name=name))
         if not isinstance(workspace.host, Conversing):
-            raise Problem(f"It cannot run on {workspace.project.host}.")
+            raise Problem(tr("It cannot run on {host}.", host=workspace.project.host))
         env = config.env | {each: agent.secrets.get(secret_name(name, each)) for each in config.secrets}
         session = self._sessions[chat.id] = Session(place, config, workspace.host, workspace.root, env)
         agent.emit(Thinking(chat, ""))
@@ -113,12 +116,19 @@ class Relay:
         try:
             resumed = await session.open(str(earlier) if earlier else None)
         except Problem as problem:
-            advice = f"Check that {config.command} is installed and signed in on the project's host."
-            raise Problem(f"It did not start. {problem}\n{advice}") from None
+            advice = tr(
+                "Check that {command} is installed and signed in on the project's host.",
+                command=config.command,
+            )
+            raise Problem(
+                tr("It did not start. {problem}\n{advice}", problem=problem, advice=advice)
+            ) from None
         with agent.journal.transaction():
             self._keep(chat, **{place: session.id})
             if earlier and not resumed:
-                text = f"{name} could not resume its session, so it has forgotten this chat so far."
+                text = tr(
+                    "{name} could not resume its session, so it has forgotten this chat so far.", name=name
+                )
                 agent.outbox.post(chat.address, Letter(text=text))
         return session
 
@@ -140,7 +150,7 @@ class Relay:
             if len(turn.activity) > reported:
                 latest = turn.activity[-lifecycle.PROGRESS_LINES :]
                 labels = [one_line(agent.secrets.mask(each), 60) for each in latest]
-                shown = {"title": f"Working: {chat.handed_to}", "code": "\n".join(labels)}
+                shown = {"title": tr("Working: {name}", name=chat.handed_to), "code": "\n".join(labels)}
                 card = lifecycle.progress(agent, run).model_copy(update=shown)
                 agent.emit(Working(chat, run.progress_key, card, labels[-1]))
             streamed, reported = len(turn.text), len(turn.activity)
@@ -160,8 +170,8 @@ class Relay:
             agent.log.append(chat.id, message, chat.handed_to, untrusted=True, local=True)
         finished = turn.ended.done() and not turn.ended.exception()
         if finished and not (self._unsent(chat) or agent.queue.interjections(chat.id)):
-            note = ENDINGS.get(str(turn.ended.result().get("stopReason")), "")
-            answer = Letter(markdown=text or f"{chat.handed_to} has finished.", note=note)
+            note = tr(ENDINGS.get(str(turn.ended.result().get("stopReason")), ""))
+            answer = Letter(markdown=text or tr("{name} has finished.", name=chat.handed_to), note=note)
             lifecycle.finish(agent, chat, run, answer)
             return
         if text:

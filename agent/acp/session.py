@@ -9,6 +9,7 @@ from agent.acp.config import OutsideAgentConfig
 from agent.acp.connection import Connection, Json, Refusal
 from agent.errors import Problem
 from agent.hosts.dialogue import Conversing
+from agent.language import tr
 
 VERSION = 1
 START_SECONDS = 120
@@ -58,7 +59,12 @@ class Session:
             async with asyncio.timeout(START_SECONDS):
                 hello = await request("initialize", protocolVersion=VERSION, clientCapabilities={})
                 if hello.get("protocolVersion") != VERSION:
-                    raise Problem(f"It does not speak version {VERSION} of the Agent Client Protocol.")
+                    raise Problem(
+                        tr(
+                            "It does not speak version {version} of the Agent Client Protocol.",
+                            version=VERSION,
+                        )
+                    )
                 if earlier and (hello.get("agentCapabilities") or {}).get("loadSession"):
                     with contextlib.suppress(Refusal):
                         await request("session/load", sessionId=earlier, **place)
@@ -67,7 +73,7 @@ class Session:
                 self.id = (await request("session/new", **place)).get("sessionId", "")
                 return False
         except TimeoutError:
-            raise Problem(f"It did not answer in {START_SECONDS} s.") from None
+            raise Problem(tr("It did not answer in {seconds} s.", seconds=START_SECONDS)) from None
 
     def prompt(self, run_id: int, text: str) -> Turn:
         blocks = [{"type": "text", "text": text}]

@@ -15,6 +15,7 @@ from agent.errors import Problem
 from agent.files import save
 from agent.hosts import Sink, dialogue, processes
 from agent.hosts.programs import Output, run_program
+from agent.language import phrase, tr
 
 DRAIN_SECONDS = 0.2  # for output still in the pipe when a background child keeps it open
 
@@ -77,16 +78,25 @@ class LocalHost:
         if not file.exists():
             return None
         if not file.is_file():
-            raise Problem(f"{path} is {'a folder' if file.is_dir() else 'not a regular file'}.")
+            fault = (
+                phrase("{path} is a folder.") if file.is_dir() else phrase("{path} is not a regular file.")
+            )
+            raise Problem(tr(fault, path=path))
         with file.open("rb") as opened:
             content = opened.read(limit + 1)
         if len(content) > limit:
-            raise Problem(f"{path} is over {limit:,} bytes. Use shell commands on it instead.")
+            raise Problem(
+                tr(
+                    "{path} is over {limit:,} bytes. Use shell commands on it instead.",
+                    path=path,
+                    limit=limit,
+                )
+            )
         return content
 
     async def write(self, path: str, content: bytes) -> None:
         if Path(path).exists() and not os.access(path, os.W_OK):
-            raise Problem(f"{path} is read-only.")
+            raise Problem(tr("{path} is read-only.", path=path))
         save(Path(path), content, mode=0o644)
 
     async def execute(
@@ -100,7 +110,7 @@ class LocalHost:
         self, command: str, folder: str, timeout: float, track: Callable[[str], None], output: Sink
     ) -> int | None:
         if not self._bash:
-            raise Problem("Commands need bash, which is not on PATH. Install it and restart lodger.")
+            raise Problem(tr("Commands need bash, which is not on PATH. Install it and restart lodger."))
         marker = token_hex(8)
         transport, watcher = await asyncio.get_running_loop().subprocess_exec(
             lambda: _Watcher(output),

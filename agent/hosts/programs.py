@@ -8,6 +8,7 @@ from subprocess import PIPE
 
 from agent.errors import Problem
 from agent.hosts.processes import end_session
+from agent.language import tr
 from agent.secrets import public_environment
 
 
@@ -43,7 +44,7 @@ async def run_program(
 ) -> Output:
     """It is found on PATH. At the deadline, or if cancelled, it is ended with all that it started."""
     if not shutil.which(arguments[0]):
-        raise Missing(f"{arguments[0]} is not installed.")
+        raise Missing(tr("{program} is not installed.", program=arguments[0]))
     env = public_environment() if env is None else env
     process = await asyncio.create_subprocess_exec(
         *arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env, cwd=cwd, start_new_session=True
@@ -54,6 +55,8 @@ async def run_program(
     except BaseException as error:
         await end_session(process.pid)
         if isinstance(error, TimeoutError):
-            raise TimedOut(f"{arguments[0]} gave no answer in {seconds:g} s.") from None
+            raise TimedOut(
+                tr("{program} gave no answer in {seconds:g} s.", program=arguments[0], seconds=seconds)
+            ) from None
         raise
     return Output(process.returncode or 0, stdout, stderr)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from agent.errors import Problem
 from agent.hosts import Host
+from agent.language import tr
 from agent.store.projects import LOCAL
 
 
@@ -29,6 +30,6 @@ class Hosts:
         if spec not in self._made:
             kind, _, name = spec.partition(":")
             if kind not in self._factories:
-                raise Problem(f'There is no kind of host named "{kind}" here.')
+                raise Problem(tr('There is no kind of host named "{kind}" here.', kind=kind))
             self._made[spec] = self._factories[kind](name)
         return self._made[spec]

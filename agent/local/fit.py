@@ -3,14 +3,16 @@
 import os
 from enum import StrEnum
 
+from agent.language import phrase
+
 CACHE_BYTES_PER_TOKEN = 150_000  # Qwen3 4B takes 147 kB, and most models of a phone's size take less.
 WORKING_BYTES = 200_000_000
 
 
 class Fit(StrEnum):
-    GOOD = "fits"
-    TIGHT = "tight on memory"
-    NO = "too large for the memory"
+    GOOD = phrase("fits")
+    TIGHT = phrase("tight on memory")
+    NO = phrase("too large for the memory")
 
 
 def memory() -> int:

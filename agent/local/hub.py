@@ -15,6 +15,7 @@ import httpx
 from agent import network
 from agent.config import NetworkConfig
 from agent.errors import Problem
+from agent.language import tr
 
 QUIET_SECONDS = 30
 CHUNK_BYTES = 256 * 1024
@@ -41,7 +42,9 @@ class File:
 def split_source(source: str) -> tuple[str, str]:
     """The repository, and the file if one is named. Takes the address of a page or a download too."""
     if not (found := _SOURCE.fullmatch(unquote(source.partition("?")[0]))):
-        raise Problem(f'"{source}" must be written owner/repository or owner/repository/file.gguf.')
+        raise Problem(
+            tr('"{source}" must be written owner/repository or owner/repository/file.gguf.', source=source)
+        )
     return found[1], found[2] or ""
 
 
@@ -82,18 +85,18 @@ class Hub:
         while (had := length(part)) < file.size:
             try:
                 await self._append(file, part, on_chunk)
-                cause = "the file ended early"
+                cause = tr("the file ended early")
             except httpx.HTTPError as error:
-                cause = str(error) or "no answer"
+                cause = str(error) or tr("no answer")
             if length(part) > had:
                 pauses = iter(PAUSES)
             elif pause := next(pauses, None):
                 await asyncio.sleep(pause)
             else:
-                raise Problem(f"The download broke off ({cause}).")
+                raise Problem(tr("The download broke off ({cause}).", cause=cause))
         if await asyncio.to_thread(_flushed_digest, part) != file.sha256:
             part.unlink()
-            raise Problem("The download failed its SHA-256 check, so I deleted it.")
+            raise Problem(tr("The download failed its SHA-256 check, so I deleted it."))
 
     async def _append(self, file: File, part: Path, on_chunk: Callable[[], Awaitable[None]]) -> None:
         """It starts at the hub every time, because the CDN's signed addresses expire."""
@@ -114,9 +117,13 @@ class Hub:
                 _check(response := await client.get(path, params=query))
             return [dict(each) for each in response.json()]
         except httpx.HTTPError as error:
-            raise Problem(f"{self._url} cannot be reached ({str(error) or 'no answer'}).") from None
+            raise Problem(
+                tr("{url} cannot be reached ({reason}).", url=self._url, reason=str(error) or tr("no answer"))
+            ) from None
         except (ValueError, TypeError):
-            raise Problem(f"{self._url} did not answer as a model hub. Check local.hub_url.") from None
+            raise Problem(
+                tr("{url} did not answer as a model hub. Check local.hub_url.", url=self._url)
+            ) from None
 
     def _client(self) -> httpx.AsyncClient:
         transport = network.transport(self._url, self._net)
@@ -129,8 +136,10 @@ def _check(response: httpx.Response) -> None:
     """To a visitor who is not signed in, the hub answers 401 for a repository that does not exist."""
     if response.status_code in (401, 403, 404):
         raise Problem(
-            "The hub has no such model, or gives it only to those who sign in. "
-            "For one of those, download it in a browser, then send /local add PATH."
+            tr(
+                "The hub has no such model, or gives it only to those who sign in. For one of those, "
+                "download it in a browser, then send /local add PATH."
+            )
         )
     if not response.is_success:
         raise httpx.HTTPError(f"HTTP {response.status_code}")

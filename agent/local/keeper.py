@@ -8,6 +8,7 @@ from secrets import token_hex
 from agent.core import Agent
 from agent.errors import Problem
 from agent.hosts.processes import end_session
+from agent.language import tr
 from agent.local.config import LocalConfig
 from agent.local.library import Library, Model
 from agent.local.provider import SERVER_FACT
@@ -32,7 +33,7 @@ class Keeper:
         return self._server.name if self._server else ""
 
     def status(self) -> str:
-        return self.loaded and f"Local model in memory: {self.loaded}"
+        return self.loaded and tr("Local model in memory: {name}", name=self.loaded)
 
     async def reply(self, request: Request, on_text: Callable[[str], None]) -> Reply:
         async with self._turn:
@@ -67,13 +68,15 @@ class Keeper:
                 raise
             cause = server.ended.result() if server.ended.done() else str(error)
             await self._end()
-            raise Problem(f"{cause}\n/retry starts it again.") from None
+            raise Problem(tr("{cause}\n/retry starts it again.", cause=cause)) from None
 
     async def _serving(self, model: Model) -> Server:
         if self._server and self._server.name == model.name and not self._server.ended.done():
             return self._server
         if not model.ready:
-            raise Problem(f"The file of {model.name} is missing or incomplete. See /local {model.name}")
+            raise Problem(
+                tr("The file of {name} is missing or incomplete. See /local {name}", name=model.name)
+            )
         if advice := missing_runtime(self._settings):
             raise Problem(advice)
         await self._end()
@@ -93,8 +96,11 @@ class Keeper:
             self._library.put(replace(model, drops_tools=not takes_tools))
             if not takes_tools and not model.drops_tools:
                 self._tell(
-                    f"The chat template of {model.name} leaves tools out, so it can talk but not act. "
-                    f"Pick another model, or give it a template: /local template {model.name} PATH"
+                    tr(
+                        "The chat template of {name} leaves tools out, so it can talk but not act. Pick "
+                        "another model, or give it a template: /local template {name} PATH",
+                        name=model.name,
+                    )
                 )
 
     async def _rest(self, server: Server) -> None:
@@ -102,7 +108,7 @@ class Keeper:
         async with self._turn:
             await self._end()
         if died:
-            self._tell(f"{server.ended.result()}\nIt starts again when it is next needed.")
+            self._tell(tr("{result}\nIt starts again when it is next needed.", result=server.ended.result()))
 
     def _wake(self) -> None:
         if self._resting:

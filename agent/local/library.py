@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agent.errors import Problem
 from agent.files import save
+from agent.language import tr
 from agent.local.provider import MODELS_FACT
 from agent.store.journal import Journal
 
@@ -19,9 +20,8 @@ class Model:
     name: str
     path: str
     size: int
-    source: str = (
-        ""  # owner/repository/file on the hub; empty for the owner's own file, which is never deleted
-    )
+    # owner/repository/file on the hub; empty for the owner's own file, which is never deleted
+    source: str = ""
     drops_tools: bool = False  # as found when it was last loaded
 
     @property
@@ -43,8 +43,8 @@ class Library:
     def get(self, name: str) -> Model:
         models = {model.name: model for model in self.all()}
         if not (model := models.get(name.lower().removeprefix("local/"))):
-            known = f"These exist: {', '.join(models)}." if models else "/local gets one."
-            raise Problem(f'There is no local model named "{name}". {known}')
+            known = tr("These exist: {names}.", names=", ".join(models)) if models else tr("/local gets one.")
+            raise Problem(tr('There is no local model named "{name}". {known}', name=name, known=known))
         return model
 
     def put(self, model: Model) -> None:
@@ -54,12 +54,14 @@ class Library:
                 and other.ready
                 and (other.path, other.source) != (model.path, model.source)
             ):
-                raise Problem(f"Another model is named {model.name}. First: /local remove {model.name}")
+                raise Problem(
+                    tr("Another model is named {name}. First: /local remove {name}", name=model.name)
+                )
         self._keep([*self._others(model), model])
 
     def point_at(self, path: Path) -> Model:
         if _start_of(path, 4) != b"GGUF":
-            raise Problem(f"{path} is not a GGUF file.")
+            raise Problem(tr("{path} is not a GGUF file.", path=path))
         self.put(model := Model(name_for(path.name), str(path), path.stat().st_size))
         return model
 
@@ -79,7 +81,7 @@ class Library:
         if source:
             content = _start_of(source, LONGEST_TEMPLATE + 1)
             if len(content) > LONGEST_TEMPLATE or b"messages" not in content or b"{%" not in content:
-                raise Problem(f"{source} is not a Jinja chat template, saved as UTF-8.")
+                raise Problem(tr("{source} is not a Jinja chat template, saved as UTF-8.", source=source))
             save(self.template(model), content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
         else:
             self.template(model).unlink(missing_ok=True)
@@ -96,6 +98,6 @@ class Library:
 
 def _start_of(path: Path, size: int) -> bytes:
     if not path.is_file():
-        raise Problem(f"There is no file at {path}.")
+        raise Problem(tr("There is no file at {path}.", path=path))
     with path.open("rb") as file:
         return file.read(size)

@@ -15,6 +15,7 @@ from agent.config import NetworkConfig, ProviderConfig
 from agent.errors import Problem
 from agent.extras import EXTRAS
 from agent.hosts.processes import MARKER
+from agent.language import tr
 from agent.local.config import LOCAL_PROVIDER, LocalConfig
 from agent.local.library import Model
 from agent.providers.provider import Provider
@@ -32,9 +33,9 @@ def missing_runtime(settings: LocalConfig) -> str:
     """What to install, if nothing here can run a model."""
     if settings.python or shutil.which("llama-server") or EXTRAS["llama"].installed:
         return ""
-    return (
-        "To run a model I need llama.cpp's llama-server. In Termux: pkg install llama-cpp. "
-        "On a computer, /extras llama can compile llama-cpp-python instead."
+    return tr(
+        "To run a model I need llama.cpp's llama-server. In Termux: pkg install llama-cpp. On a "
+        "computer, /extras llama can compile llama-cpp-python instead."
     )
 
 
@@ -61,9 +62,8 @@ class Server:
             base_url=f"{self._url}/v1",
             api_key=self._key,
             stream=self._native,
-            headers={
-                "Connection": "close"
-            },  # llama-server drops a connection that is reused after a long stream.
+            # llama-server drops a connection that is reused after a long stream.
+            headers={"Connection": "close"},
             first_output_seconds=ANSWER_SECONDS,
         )
         self.provider = Provider(LOCAL_PROVIDER, config, NetworkConfig(), secrets)
@@ -93,7 +93,13 @@ class Server:
                             )
                     await asyncio.wait([self.ended], timeout=0.1)
                 raise Problem(self.ended.result())
-        raise Problem(f"{self.name} did not load in {LOAD_SECONDS} s. Try a smaller model: /local")
+        raise Problem(
+            tr(
+                "{name} did not load in {seconds} s. Try a smaller model: /local",
+                name=self.name,
+                seconds=LOAD_SECONDS,
+            )
+        )
 
     def stop(self) -> None:
         assert self._process.stdin
@@ -108,9 +114,15 @@ class Server:
         finally:
             self.stop()
         if (status := await self._process.wait()) in (-9, -15):
-            return (
-                f"The local model {self.name} was killed. Android does that when memory is short: "
-                "close some apps, lower local.context, or pick a smaller model with /local."
+            return tr(
+                "The local model {name} was killed. Android does that when memory is short: close "
+                "some apps, lower local.context, or pick a smaller model with /local.",
+                name=self.name,
             )
         said = self._secrets.mask(self._said.decode(errors="replace").strip())
-        return f"The server for {self.name} stopped (status {status}). Its last words:\n{said}"
+        return tr(
+            "The server for {name} stopped (status {status}). Its last words:\n{said}",
+            name=self.name,
+            status=status,
+            said=said,
+        )

@@ -14,6 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from agent.errors import Problem
 from agent.hosts import processes
+from agent.language import tr
 from agent.mcp.launch import Emit, Json, Launch
 from agent.mcp.sign_in import SignIn
 from agent.text import one_line
@@ -96,7 +97,7 @@ class Connection:
             await asyncio.wait([work, self.task], return_when=asyncio.FIRST_COMPLETED)
             if work.done():
                 return work.result()
-            raise ConnectionError("the connection was closed")
+            raise ConnectionError(tr("the connection was closed"))
         except Exception as error:
             refused = isinstance(error, MCPError) and error.code not in (
                 types.CONNECTION_CLOSED,
@@ -121,11 +122,18 @@ class Connection:
             error = error.exceptions[0]
         reason = one_line(str(error), 500) or type(error).__name__
         if isinstance(error, FileNotFoundError):
-            reason = f"{self.launch.server.command} is not installed, or not on PATH"
+            reason = tr("{command} is not installed, or not on PATH", command=self.launch.server.command)
         self._complaints.seek(max(self._complaints.seek(0, 2) - 2000, 0))
         last = "\n".join(self._complaints.read().splitlines()[-8:])
-        output = f"\nIts last output:\n{last}" if last else ""
-        return Problem(f"The MCP server {self.launch.name} failed: {reason.rstrip('.')}.{output}")
+        output = "\n" + tr("Its last output:\n{output}", output=last) if last else ""
+        return Problem(
+            tr(
+                "The MCP server {name} failed: {reason}.{output}",
+                name=self.launch.name,
+                reason=reason.rstrip("."),
+                output=output,
+            )
+        )
 
 
 _connections: dict[str, Connection] = {}
@@ -159,7 +167,7 @@ async def list_tools(launch: Launch, emit: Emit) -> list[Json]:
             ]
             if not (cursor := page.next_cursor):
                 return tools
-        raise Problem(f"its list of tools has over {MAX_PAGES} pages")
+        raise Problem(tr("its list of tools has over {most} pages", most=MAX_PAGES))
 
     known = _connections.get(launch.name)
     connection = await _connect(launch)
@@ -179,4 +187,6 @@ async def call_tool(launch: Launch, name: str, arguments: Json, emit: Emit) -> J
 
 def redirected(address: str) -> None:
     if not any(each.open and each.sign_in.accept(address) for each in _connections.values()):
-        raise Problem("No sign-in is waiting for that address. Send /mcp, pick the server and tap Connect.")
+        raise Problem(
+            tr("No sign-in is waiting for that address. Send /mcp, pick the server and tap Connect.")
+        )

@@ -10,14 +10,15 @@ from urllib.parse import parse_qsl, urlsplit
 from pydantic import ValidationError
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.mcp.config import ServerConfig
 from agent.mcp.launch import Json
 from agent.secrets import MASK, SECRET_NAME
 from agent.text import printable
 
-USAGE = (
-    'Send /mcp add and then a JSON config with "mcpServers", or NAME COMMAND…, or NAME URL. '
-    "A whole `claude mcp add` line works too."
+USAGE = phrase(
+    'Send /mcp add and then a JSON config with "mcpServers", or NAME COMMAND…, or NAME URL. A whole '
+    "`claude mcp add` line works too."
 )
 MAX_AT_ONCE = 10
 
@@ -34,13 +35,13 @@ def parse(text: str) -> dict[str, ServerConfig]:
     text = re.sub(r"^claude\s+mcp\s+add(-json)?\b", "", text, flags=re.I).strip()
     found = _from_json(text) if text.startswith(("{", '"')) else _from_line(text)
     if not 0 < len(found) <= MAX_AT_ONCE:
-        raise Problem(f"Add between 1 and {MAX_AT_ONCE} servers at a time. {USAGE}")
+        raise Problem(tr("Add between 1 and {most} servers at a time.", most=MAX_AT_ONCE) + " " + tr(USAGE))
     return {name_from(name): _checked(name_from(name), entry) for name, entry in found.items()}
 
 
 def name_from(text: str) -> str:
     if not (name := re.sub(r"[^a-z0-9]*([^a-z0-9_]|__)[^a-z0-9]*", "-", text.lower())[:24].strip("-_")):
-        raise Problem("A server's name needs Latin letters or digits.")
+        raise Problem(tr("A server's name needs Latin letters or digits."))
     return name
 
 
@@ -48,7 +49,9 @@ def _loads(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise Problem(f"That is not valid JSON: {error}. Correct it, and send it again.") from None
+        raise Problem(
+            tr("That is not valid JSON: {error}. Correct it, and send it again.", error=error)
+        ) from None
 
 
 def _from_json(text: str) -> Json:
@@ -61,7 +64,7 @@ def _from_line(text: str) -> Json:
     try:  # Telegram's apps turn two hyphens into a dash.
         words = shlex.split(re.sub(r"(?<!\S)—", "--", re.sub(r"\\\r?\n", " ", text)))
     except ValueError:
-        raise Problem("A quotation mark in that line is not closed.") from None
+        raise Problem(tr("A quotation mark in that line is not closed.")) from None
     entry: Json = {"env": {}, "headers": {}}
     plain: list[str] = []
     while words:
@@ -85,9 +88,9 @@ def _from_line(text: str) -> Json:
         elif option in ("--transport", "--scope", "--client-id", "--client-secret", "--callback-port"):
             entry[option[2:].replace("-", "_")] = value
         else:
-            raise Problem("An option is unknown or incomplete. Put -- before the server's own command.")
+            raise Problem(tr("An option is unknown or incomplete. Put -- before the server's own command."))
     if len(plain) < 2:
-        raise Problem(USAGE)
+        raise Problem(tr(USAGE))
     name, target, *arguments = plain
     if target.startswith("{"):
         return {name: _loads(target)}
@@ -96,7 +99,7 @@ def _from_line(text: str) -> Json:
 
 def _checked(name: str, entry: Any) -> ServerConfig:
     if not isinstance(entry, dict):
-        raise Problem(f"That does not describe a server. {USAGE}")
+        raise Problem(tr("That does not describe a server.") + " " + tr(USAGE))
     fields = {key: value for key, value in entry.items() if key in ServerConfig.model_fields and value}
     fields["transport"] = "sse" if "sse" in (entry.get("type"), entry.get("transport")) else "http"
     fields.setdefault("url", entry.get("serverUrl") or entry.get("httpUrl") or "")
@@ -108,7 +111,9 @@ def _checked(name: str, entry: Any) -> ServerConfig:
         return ServerConfig.model_validate(fields)
     except ValidationError as error:
         faults = "; ".join(" ".join([*map(str, each["loc"][:1]), each["msg"]]) for each in error.errors())
-        raise Problem(f"{name} cannot be added: {faults.replace('Value error, ', '')}.") from None
+        raise Problem(
+            tr("{name} cannot be added: {faults}.", name=name, faults=faults.replace("Value error, ", ""))
+        ) from None
 
 
 def secrets_in(server: ServerConfig) -> set[str]:

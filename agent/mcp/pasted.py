@@ -6,6 +6,7 @@ import time
 from agent import errands
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Address, Letter
 from agent.mcp import definitions
 from agent.mcp.config import ServerConfig
@@ -13,7 +14,7 @@ from agent.secret_entry import ENTRY_MINUTES, MCP_REST_DUE
 from agent.store.chats import Chat
 
 REDIRECT, BEGINNING = "mcp redirect", "mcp beginning"
-UNFINISHED = f"That is not valid JSON yet. Send the rest within {ENTRY_MINUTES} minutes, or all of it again."
+UNFINISHED = phrase("That is not valid JSON yet. Send the rest within {minutes} minutes, or all of it again.")
 
 
 def take(agent: Agent, address: Address, text: str, continues: bool = False) -> None:
@@ -28,13 +29,16 @@ def take(agent: Agent, address: Address, text: str, continues: bool = False) -> 
     agent.secrets.put(BEGINNING, text * unfinished)
     agent.journal.note(MCP_REST_DUE, time.time() + ENTRY_MINUTES * 60 if unfinished else None)
     if unfinished:
-        agent.outbox.post(address, Letter(text=UNFINISHED, note="I keep this part encrypted."))
+        agent.outbox.post(
+            address,
+            Letter(text=tr(UNFINISHED, minutes=ENTRY_MINUTES), note=tr("I keep this part encrypted.")),
+        )
         return
     try:
         for name, server in definitions.parse(re.sub(r"(?i)^/mcp\S*\s+add", "", text)).items():
             offer(agent, chat, name, server)
     except Problem as problem:
-        agent.outbox.post(address, Letter(text=str(problem), note="I kept none of it."))
+        agent.outbox.post(address, Letter(text=str(problem), note=tr("I kept none of it.")))
 
 
 def offer(agent: Agent, chat: Chat, name: str, server: ServerConfig) -> None:

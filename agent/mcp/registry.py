@@ -9,6 +9,7 @@ import httpx
 from agent import network
 from agent.config import NetworkConfig
 from agent.errors import Problem
+from agent.language import tr
 from agent.mcp.launch import Json
 from agent.mcp.servers import PLAIN
 
@@ -30,9 +31,11 @@ async def search(url: str, words: str, net: NetworkConfig) -> list[Json]:
             if (config := next(_configs(each), None))
         ]
     except httpx.HTTPError as error:
-        raise Problem(f"The registry did not answer ({str(error) or 'timed out'}). Try later.") from None
+        raise Problem(
+            tr("The registry did not answer ({reason}). Try later.", reason=str(error) or tr("no answer"))
+        ) from None
     except (json.JSONDecodeError, LookupError, TypeError, AttributeError):
-        raise Problem(f"{url} did not answer as an MCP registry does.") from None
+        raise Problem(tr("{url} did not answer as an MCP registry does.", url=url)) from None
     return found[:MAX_FOUND]
 
 

@@ -12,6 +12,7 @@ from agent.config import NetworkConfig
 from agent.core import Agent
 from agent.errors import Problem
 from agent.hosts import processes
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.mcp import definitions
 from agent.mcp.config import ServerConfig
@@ -23,9 +24,9 @@ ADDED, STARTED = "mcp servers", "mcp markers"
 PLAIN = "text:"  # starts the name of a blank that is no secret
 LONGEST_NAME = 64  # Providers refuse a longer one.
 
-SIGN_IN = (
-    "Open this within 10 minutes. If the browser ends on a page that does not load, "
-    "send me that page's address. /stop cancels."
+SIGN_IN = phrase(
+    "Open this within 10 minutes. If the browser ends on a page that does not load, send me that page's "
+    "address. /stop cancels."
 )
 
 
@@ -103,11 +104,19 @@ class Server:
         extras.require(agent, chat, "mcp")
         config, missing = self.filled()
         if missing:
-            raise Problem(f"{self.name} needs {', '.join(missing)}. Send /mcp {self.name} and tap Connect.")
+            raise Problem(
+                tr(
+                    "{name} needs {missing}. Send /mcp {name} and tap Connect.",
+                    name=self.name,
+                    missing=", ".join(missing),
+                )
+            )
 
         def hear(news: str | Json) -> None:
             if isinstance(news, str):
-                letter = Letter(title=f"Sign in to {self.name}", text=news, note=SIGN_IN, notify=True)
+                letter = Letter(
+                    title=tr("Sign in to {name}", name=self.name), text=news, note=tr(SIGN_IN), notify=True
+                )
                 agent.outbox.post(chat.address, letter)
             elif news != self._credentials():
                 agent.secrets.put(self._key("credentials"), json.dumps(news))
@@ -162,7 +171,7 @@ class Servers:
 
     def get(self, name: str) -> Server:
         if not (server := self.all().get(name)):
-            raise Problem(f"There is no MCP server named {name}. /mcp lists them.")
+            raise Problem(tr("There is no MCP server named {name}. /mcp lists them.", name=name))
         return server
 
     def _added(self) -> list[str]:

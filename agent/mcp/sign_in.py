@@ -15,6 +15,7 @@ from mcp.shared.auth import (
 
 from agent import redirects
 from agent.errors import Problem
+from agent.language import tr
 from agent.mcp.launch import Emit, Launch
 
 WAIT_MINUTES = 10
@@ -79,7 +80,7 @@ class SignIn:
     async def _show(self, link: str) -> None:
         parts = urlsplit(link)
         if parts.scheme != "https" and parts.hostname not in ("127.0.0.1", "localhost", "::1"):
-            raise Problem("its sign-in page is not on https")
+            raise Problem(tr("its sign-in page is not on https"))
         self._link, self._state = link, dict(parse_qsl(parts.query))["state"]
 
     async def _wait(self) -> AuthorizationCodeResult:
@@ -91,9 +92,9 @@ class SignIn:
             try:
                 answer = await asyncio.wait_for(self._answers.get(), WAIT_MINUTES * 60)
             except TimeoutError:
-                raise Problem(f"nobody signed in within {WAIT_MINUTES} minutes") from None
+                raise Problem(tr("nobody signed in within {minutes} minutes", minutes=WAIT_MINUTES)) from None
         if "code" not in answer:
-            raise Problem(f"the sign-in was refused ({answer.get('error', 'no code')})")
+            raise Problem(tr("the sign-in was refused ({reason})", reason=answer.get("error", "no code")))
         return AuthorizationCodeResult.model_validate(answer)
 
 

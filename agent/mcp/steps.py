@@ -5,6 +5,7 @@ import json
 from agent import errands
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
 from agent.mcp import definitions, pasted, registry
 from agent.mcp.config import ServerConfig
@@ -12,13 +13,15 @@ from agent.mcp.launch import Json
 from agent.mcp.servers import PLAIN, Server, Servers, digest
 from agent.mcp.tools import shelve
 from agent.store.chats import Chat
-from agent.text import count, one_line
+from agent.text import one_line
 from agent.toolbox import Context, Plan, Result
 
 REGISTRY, FOUND = "mcp registry", "mcp found"
 
-LOCAL_RISK = "runs third-party code that nobody has checked, and that can do whatever lodger can"
-REMOTE_RISK = "is a third-party service that nobody has checked, and it sees whatever its tools are given"
+LOCAL_RISK = phrase("It runs third-party code that nobody has checked, and that can do whatever lodger can.")
+REMOTE_RISK = phrase(
+    "It is a third-party service that nobody has checked, and it sees whatever its tools are given."
+)
 
 
 def step(kind: str, name: str, blank: str = "") -> tuple[str, Json]:
@@ -29,7 +32,7 @@ def connect(server: Server, chat: Chat) -> None:
     """Ask for what the definition leaves blank, then list the server's tools."""
     calls: list[tuple[str, Json]] = []
     for blank in server.filled()[1]:
-        request = f"{server.name} needs {blank.removeprefix(PLAIN)}."
+        request = tr("{name} needs {setting}.", name=server.name, setting=blank.removeprefix(PLAIN))
         if blank.startswith(PLAIN):
             calls += [("ask_for_text", {"request": request}), step("fill", server.name, blank)]
         else:
@@ -46,21 +49,25 @@ def plan(servers: Servers, context: Context, kind: str, name: str, blank: str) -
         match kind:
             case "fill":
                 agent.journal.note(servers.get(name).blank_key(blank), errands.answer(context).strip())
-                return "Noted."
+                return tr("Noted.")
             case "redirected":
                 await servers.worker.call("redirected", agent.secrets.get(pasted.REDIRECT))
-                return "I have passed the sign-in on."
+                return tr("I have passed the sign-in on.")
             case "search":
                 return await _search(servers, name)
             case "remove":
                 servers.put(name, None)
                 shelve(servers, name)
                 await servers.worker.call("stop", name)
-                return f"{name} is removed, with its secrets and grants."
-        text = (
-            f"{name} is connected, with {count(len(await servers.get(name).refresh(context.chat)), 'tool')}."
+                return tr("{name} is removed, with its secrets and grants.", name=name)
+        tools = await servers.get(name).refresh(context.chat)
+        text = trn(
+            "{name} is connected, with {n} tool.",
+            "{name} is connected, with {n} tools.",
+            len(tools),
+            name=name,
         )
-        buttons = [[Button(label="Permissions", data=f"mcp:show:{name}")]]
+        buttons = [[Button(label=tr("Permissions"), data=f"mcp:show:{name}")]]
         return Result(text, [Letter(text=text, buttons=buttons)])
 
     return Plan(Action("MCP", Effect.NONE, name), perform)
@@ -69,9 +76,11 @@ def plan(servers: Servers, context: Context, kind: str, name: str, blank: str) -
 def _add(servers: Servers, context: Context, name: str) -> Plan:
     agent, key = context.agent, f"mcp offer {name}"
     if name in servers.configured:
-        raise Problem(f"{name} is set in the config file. Change it there, or use another name.")
+        raise Problem(
+            tr("{name} is set in the config file. Change it there, or use another name.", name=name)
+        )
     if not (offer := agent.secrets.get(key)):
-        raise Problem(f"{name} has been added already.")
+        raise Problem(tr("{name} has been added already.", name=name))
     config = ServerConfig.model_validate_json(offer)
 
     async def perform() -> str:
@@ -80,13 +89,15 @@ def _add(servers: Servers, context: Context, name: str) -> Plan:
             agent.secrets.put(key, "")
             shelve(servers, name)
             connect(servers.get(name), agent.chats.current(context.chat.address))
-        return f"{name} is added."
+        return tr("{name} is added.", name=name)
 
     action = Action(
-        f"{'Replace' if name in servers.all() else 'Add'} the server {name}",
+        tr("Replace the server {name}", name=name)
+        if name in servers.all()
+        else tr("Add the server {name}", name=name),
         Effect.SEND,
         detail=definitions.describe(config),
-        risk=LOCAL_RISK if config.command else REMOTE_RISK,
+        risk=tr(LOCAL_RISK) if config.command else tr(REMOTE_RISK),
         always_asks=True,
         unseen=digest(offer),
     )
@@ -97,12 +108,12 @@ async def _search(servers: Servers, words: str) -> str | Result:
     journal = servers.agent.journal
     found = await registry.search(journal.recall(REGISTRY) or registry.OFFICIAL, words, servers.network)
     if not found:
-        return f"The registry has no server with “{words}” in its name that can run here."
+        return tr("The registry has no server with “{words}” in its name that can run here.", words=words)
     journal.note(FOUND, {digest(each)[:12]: each for each in found})
     letter = Letter(
-        title="From the MCP registry",
+        title=tr("From the MCP registry"),
         text="\n\n".join(f"{one_line(each['name'])}\n{one_line(each['description'], 200)}" for each in found),
-        note="Anyone can publish there, and nobody checks the code.",
+        note=tr("Anyone can publish there, and nobody checks the code."),
         buttons=[
             [Button(label=one_line(each["name"], 60), data=f"mcp:pick:{digest(each)[:12]}")] for each in found
         ],
@@ -112,7 +123,7 @@ async def _search(servers: Servers, words: str) -> str | Result:
 
 def pick(servers: Servers, chat: Chat, key: str) -> None:
     if not (entry := (servers.agent.journal.recall(FOUND) or {}).get(key)):
-        raise Problem("This list is out of date. Search again.")
+        raise Problem(tr("This list is out of date. Search again."))
     for name, server in definitions.parse(
         json.dumps({entry["name"].split("/")[-1]: entry["config"]})
     ).items():

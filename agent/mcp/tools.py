@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from agent import media
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.mcp.launch import Json
 from agent.mcp.servers import Server, Servers, digest, prefix
 from agent.providers.base import ToolSpec
@@ -88,7 +89,7 @@ async def _plan(server: Server, name: str, context: Context, arguments: Json) ->
         return await _result(context, await server.ask(context.chat, "call_tool", tool["name"], arguments))
 
     action = Action(
-        f"Use {server.name} (MCP)",
+        tr("Use {name} (MCP)", name=server.name),
         Effect.SEND | (Effect.RUN if server.config.command else Effect.PERSONAL),
         subject=printable(tool["name"]),
         detail=well_formed(json.dumps(arguments, ensure_ascii=False, indent=1)),

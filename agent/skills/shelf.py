@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.messages import Message
 from agent.skills import format
 from agent.store.chats import Chat
@@ -40,7 +41,9 @@ class Skill(NamedTuple):
 
     @property
     def origin(self) -> str:
-        return "project" if self.workspace else "built in" if self.built_in else "yours"
+        return (
+            phrase("project") if self.workspace else phrase("built in") if self.built_in else phrase("yours")
+        )
 
     @property
     def untrusted(self) -> bool:
@@ -78,7 +81,9 @@ class Shelf:
     async def find(self, chat: Chat, name: str) -> Skill:
         if skill := (await self.all(chat)).get(format.slug(name)):
             return skill
-        raise Problem(f'There is no skill "{one_line(name)}". /skills lists them, as does list_skills.')
+        raise Problem(
+            tr('There is no skill "{name}". /skills lists them, as does list_skills.', name=one_line(name))
+        )
 
     async def read(self, skill: Skill, name: str, limit: int = MAX_FILE) -> str:
         """One of a skill's files. No link or `..` leads out of its project, or else out of its folder."""
@@ -89,9 +94,9 @@ class Shelf:
         else:
             inside = Path(path).is_relative_to(Path(skill.file.parent).resolve())
         if not inside:
-            raise Problem(f"{name} leads out of the skill {skill.name}.")
+            raise Problem(tr("{file} leads out of the skill {name}.", file=name, name=skill.name))
         if (content := await host.read(path, limit)) is None:
-            raise Problem(f"The skill {skill.name} has no file {name}.")
+            raise Problem(tr("The skill {name} has no file {file}.", name=skill.name, file=name))
         return decoded(content)
 
     async def text(self, skill: Skill) -> format.Text:

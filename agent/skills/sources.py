@@ -10,6 +10,7 @@ from agent.core import Agent
 from agent.errors import Problem
 from agent.files import save, trim
 from agent.git.program import checked
+from agent.language import tr
 from agent.skills.archive import MAX_ARCHIVE
 from agent.store.projects import LOCAL
 
@@ -54,6 +55,11 @@ async def fetch(agent: Agent, wanted: Repository) -> None:
             await agent.hosts.get(LOCAL).execute(*command, folder=scratch, seconds=SECONDS, env=_ENVIRONMENT)
         )
         if (made := Path(scratch, "skills.zip")).stat().st_size > MAX_ARCHIVE:
-            raise Problem(f"It is over {MAX_ARCHIVE:,} bytes. Give the address of the skill's own folder.")
+            raise Problem(
+                tr(
+                    "It is over {bytes:,} bytes. Give the address of the skill's own folder.",
+                    bytes=MAX_ARCHIVE,
+                )
+            )
         save(copy, made.read_bytes())
     trim(copy.parent, 2 * MAX_ARCHIVE)

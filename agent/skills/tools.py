@@ -13,15 +13,16 @@ from agent import controls
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.files import save
+from agent.language import phrase, tr, trn
 from agent.messages import Message
 from agent.skills import format
 from agent.skills.shelf import Shelf, Skill
 from agent.store.queue import Prompt
-from agent.text import count, decoded, lines, one_line, printable
+from agent.text import decoded, lines, one_line, printable
 from agent.toolbox import Context, Plan, Result, Tool
 
 PAGE = 28_000
-OBEYED = "gives later chats instructions to follow"
+OBEYED = phrase("It gives later chats instructions to follow.")
 
 
 class SkillTools:
@@ -44,12 +45,12 @@ class SkillTools:
                 return f"{skill.name}: {problem}"
             if text.owner_only and not context.chat.errand:
                 return ""
-            return f"/{skill.name.replace('-', '_')} ({skill.origin}): {one_line(text.description, 200)}"
+            return f"/{skill.name.replace('-', '_')} ({tr(skill.origin)}): {one_line(text.description, 200)}"
 
         async def perform() -> str:
             return lines(*[await line(skill) for skill in skills])
 
-        return Plan(Action("List skills", _reading(*skills), "skills"), perform)
+        return Plan(Action(tr("List skills"), _reading(*skills), tr("skills")), perform)
 
     async def use_skill(self, context: Context, name: str, file: str = "", start: NonNegativeInt = 0) -> Plan:
         """Read a skill's instructions, or one of its other files."""
@@ -62,7 +63,7 @@ class SkillTools:
             more = f"[More follows: start={start + PAGE}.]" * (len(whole) > start + PAGE)
             return Result(lines(whole[start : start + PAGE], more), untrusted=skill.untrusted)
 
-        return Plan(Action("Use a skill", _reading(skill), skill.name), perform)
+        return Plan(Action(tr("Use a skill"), _reading(skill), skill.name), perform)
 
     async def call_skill(self, context: Context, name: str, task: str, quoted: str, theirs: bool) -> Plan:
         """For /name: the skill goes to the owner's chat as a message, so that no model can pass it over."""
@@ -77,9 +78,9 @@ class SkillTools:
                 chat = agent.chats.get(context.chat.parent_id)
                 if not skill.built_in:
                     agent.log.append(chat.id, Message(role="user"), "lodger", local=True)
-                return lines(f"Using {skill.name}.", controls.say(agent, chat, prompt))
+                return lines(tr("Using {name}.", name=skill.name), controls.say(agent, chat, prompt))
 
-        return Plan(Action("Use a skill", Effect.NONE, skill.name), perform)
+        return Plan(Action(tr("Use a skill"), Effect.NONE, skill.name), perform)
 
     def _folder(self, name: str) -> Path:
         known = (Path(skill.file.parent) for skill in self._shelf.installed() if skill.name == name)
@@ -100,9 +101,9 @@ class SkillTools:
             save(file, text.encode())
             return f"Saved the skill {name}."
 
-        title = "Replace a skill" if file.exists() else "Write a skill"
+        title = tr("Replace a skill") if file.exists() else tr("Write a skill")
         return Plan(
-            Action(title, Effect.STANDING, name, text, "markdown", risk=OBEYED, always_asks=True), perform
+            Action(title, Effect.STANDING, name, text, "markdown", risk=tr(OBEYED), always_asks=True), perform
         )
 
     async def fetch_skills(self, context: Context, url: str) -> Plan:
@@ -119,7 +120,7 @@ class SkillTools:
                 return _refusal(problem)
             return Result("Fetched. Now call install_skill with the same URL.")
 
-        return Plan(Action("Download skills", Effect.SEND, detail=url), perform)
+        return Plan(Action(tr("Download skills"), Effect.SEND, detail=url), perform)
 
     async def install_skill(self, context: Context, source: str, name: str = "") -> Plan:
         """Install a skill from a fetched git URL or a ZIP's path. name: which one, if it holds several."""
@@ -132,7 +133,9 @@ class SkillTools:
         else:
             place = await context.workspace.locate_file(source)
             if (read := await context.workspace.host.read(place.path, archive.MAX_ARCHIVE)) is None:
-                raise Problem(f"{place.name} does not exist. Give a git URL or the path of a ZIP.")
+                raise Problem(
+                    tr("{name} does not exist. Give a git URL or the path of a ZIP.", name=place.name)
+                )
             content, stem = read, PurePosixPath(place.path).stem
         try:
             package = await asyncio.to_thread(archive.unpack, content, name, stem)
@@ -142,23 +145,24 @@ class SkillTools:
             async def refuse() -> Result:
                 return refusal
 
-            return Plan(Action("Install a skill", Effect.READ, source), refuse)
+            return Plan(Action(tr("Install a skill"), Effect.READ, source), refuse)
         target = self._folder(package.name)
 
         async def perform() -> str:
             await asyncio.to_thread(archive.install, package, target)
-            return f"Installed /{package.name.replace('-', '_')}."
+            return tr("Installed /{name}.", name=package.name.replace("-", "_"))
 
         files = [
-            f"{printable(path)} ({count(len(file.content), 'byte')})" for path, file in package.files.items()
+            trn("{path} ({n} byte)", "{path} ({n} bytes)", len(file.content), path=printable(path))
+            for path, file in package.files.items()
         ]
         action = Action(
-            "Replace a skill" if target.exists() else "Install a skill",
+            tr("Replace a skill") if target.exists() else tr("Install a skill"),
             Effect.STANDING,
-            lines(f"{package.name}, from {printable(source)}", *files),
+            lines(tr("{name}, from {source}", name=package.name, source=printable(source)), *files),
             decoded(package.files[format.FILE].content),
             "markdown",
-            risk=f"was written by somebody else, and {OBEYED}",
+            risk=tr("It was written by somebody else, and gives later chats instructions to follow."),
             always_asks=True,
             unseen=hashlib.sha256(content).hexdigest(),
         )
@@ -166,16 +170,23 @@ class SkillTools:
 
     async def remove_skill(self, context: Context, name: str) -> Plan:
         if not (name := format.slug(name)) or not (folder := self._folder(name)).exists():
-            raise Problem(f'"{name}" is not one of your own skills. A project\'s are files in that project.')
+            raise Problem(
+                tr(
+                    '"{name}" is not one of your own skills. A project\'s are files in that project.',
+                    name=name,
+                )
+            )
 
         async def perform() -> str:
             if folder.is_symlink():
                 folder.unlink()
             else:
                 shutil.rmtree(folder)
-            return f"Removed {name}."
+            return tr("Removed {name}.", name=name)
 
-        action = Action("Remove a skill", Effect.STANDING, name, risk="cannot be undone", always_asks=True)
+        action = Action(
+            tr("Remove a skill"), Effect.STANDING, name, risk=tr("It cannot be undone."), always_asks=True
+        )
         return Plan(action, perform)
 
 
@@ -186,7 +197,7 @@ def _reading(*skills: Skill) -> Effect:
 
 def _refusal(problem: Problem) -> Result:
     """It quotes a server or a file's name, which is other people's text."""
-    return Result(f"Nothing was installed. {problem}", failed=True, untrusted=True)
+    return Result(tr("Nothing was installed. {problem}", problem=problem), failed=True, untrusted=True)
 
 
 def _introduced(skill: Skill, body: str) -> str:

@@ -7,6 +7,7 @@ from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Stirred
 from agent.hooks import LookAgain
+from agent.language import tr
 from agent.messages import Message
 from agent.projects.floor import changed_by
 from agent.steps import lifecycle
@@ -51,7 +52,7 @@ class Delegator:
             raise LookAgain  # The result comes when the subagent's run ends.
 
         # Starting one has no effect of its own: each of its calls passes the gate.
-        return Plan(Action("Start a subagent", Effect.NONE, subject=name), perform)
+        return Plan(Action(tr("Start a subagent"), Effect.NONE, subject=name), perform)
 
     def _check_room(self, context: Context) -> None:
         agent = context.agent
@@ -74,7 +75,9 @@ def _start(context: Context, name: str, task: str, model: str, read_only: bool) 
         parent.address,
         parent_id=parent.id,
         serves_call=context.call.id,
-        title=" › ".join(filter(None, [parent.title, f"Subagent “{agent.secrets.mask(name)}”"])),
+        title=" › ".join(
+            filter(None, [parent.title, tr("Subagent “{name}”", name=agent.secrets.mask(name))])
+        ),
         model=model,
         read_only=read_only,
         instructions=parent.instructions,

@@ -6,6 +6,7 @@ import httpx
 
 from agent.actions import Action, Effect
 from agent.config import NetworkConfig
+from agent.language import tr
 from agent.toolbox import Context
 from agent.web import depth, fetching, sources
 from agent.web.addresses import AddressRule, endpoint, plainly_private
@@ -32,7 +33,10 @@ class Access:
         action = Action(title, Effect.NONE, host, detail=str(url), exact=host, made_up=made_up)
         if (private or plainly_private(host)) and not self.rule(context).allows(host, port):
             place = endpoint(host, port)
-            risk = f"reaches {place}, on this device or your own network. Approve allows that for this chat"
+            risk = tr(
+                "It reaches {place}, on this device or your own network. Approve allows that for this chat.",
+                place=place,
+            )
             return Visit(self, context, url, replace(action, risk=risk, always_asks=True), place)
         return Visit(self, context, url, action)
 

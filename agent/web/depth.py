@@ -2,6 +2,7 @@
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Address
 from agent.toolbox import Context
 from agent.web.config import WebConfig
@@ -14,19 +15,28 @@ BUDGETS = {
 }
 
 
+NAMES = {name: name for name in (phrase("off"), phrase("quick"), phrase("deep"), phrase("maximum"))}
+
+
 def current(agent: Agent, config: WebConfig, address: Address) -> str:
     return agent.journal.recall(_fact(address)) or config.depth
 
 
 def choose(agent: Agent, address: Address, depth: str) -> None:
     if depth not in BUDGETS:
-        raise Problem(f"The depths are {', '.join(BUDGETS)}.")
+        raise Problem(tr("The depths are {names}.", names=", ".join(BUDGETS)))
     agent.journal.note(_fact(address), depth)
 
 
 def describe(depth: str) -> str:
-    budget = "up to {web_search} searches and {web_fetch} pages in a run".format(**BUDGETS[depth])
-    return f"Research depth: {depth} ({'no web at all' if depth == 'off' else budget})."
+    if depth == "off":
+        return tr("Research depth: off (no web at all).")
+    return tr(
+        "Research depth: {depth} (up to {searches} searches and {pages} pages in a run).",
+        depth=tr(NAMES[depth]),
+        searches=BUDGETS[depth]["web_search"],
+        pages=BUDGETS[depth]["web_fetch"],
+    )
 
 
 def check(context: Context, config: WebConfig) -> None:

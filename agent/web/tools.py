@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeInt
 from agent import extras
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import lines, one_line
 from agent.toolbox import Context, Plan, Result, Tool
 from agent.tools.output import shortened
@@ -63,7 +64,7 @@ class WebTools:
         agent, chat = context.agent, context.chat
         leaky = chat.stranger or (agent.log.is_marked(chat) and sources.has_read_local_data(agent, chat))
         return Plan(
-            Action("Search the web", Effect.NONE, query, detail=query * leaky, made_up=leaky), perform
+            Action(tr("Search the web"), Effect.NONE, query, detail=query * leaky, made_up=leaky), perform
         )
 
     async def web_fetch(
@@ -77,7 +78,7 @@ class WebTools:
     ) -> Plan:
         """Read a web page's article, a PDF or a text. offset reads on. find gives only the passages about
         some words. whole keeps menus and comments."""
-        visit = self._access.visit(context, "Read a web page", url, private)
+        visit = self._access.visit(context, tr("Read a web page"), url, private)
         key = context.chat.id, url, whole
 
         async def perform() -> str:
@@ -103,7 +104,7 @@ class WebTools:
         private: bool = False,
     ) -> Plan:
         """Call an HTTP API, and get its status, headers and body."""
-        visit = self._access.visit(context, "Send an HTTP request", url, private)
+        visit = self._access.visit(context, tr("Send an HTTP request"), url, private)
         fields = [f"{name}: {value}" for name, value in (headers or {}).items()]
         for name, value in (headers or {}).items():
             if name.lower() in OWN_HEADERS or not re.fullmatch(r"[\w-]+\n[ -~]*", f"{name}\n{value}", re.A):
@@ -111,7 +112,7 @@ class WebTools:
         shown = lines(f"{method} {visit.url}", *fields, body and f"\n{body}")
         action = replace(visit.action, detail=shown, made_up=visit.action.made_up or bool(headers))
         if body is not None or method not in ("GET", "HEAD", "OPTIONS"):
-            risk = " and ".join(filter(None, ["acts in your name", action.risk]))
+            risk = " ".join(filter(None, [tr("It acts in your name."), action.risk]))
             action = replace(action, effects=Effect.SEND, risk=risk, exact=None)
 
         async def perform() -> Result:

@@ -11,6 +11,7 @@ from agent.hosts import Sink
 from agent.hosts.programs import Missing, Output, TimedOut
 from agent.hosts.remote import scripts
 from agent.hosts.remote.targets import LinkLost, Target
+from agent.language import tr
 from agent.workers import Worker, WorkerDied
 
 FILE_SECONDS = 300
@@ -44,7 +45,9 @@ class RemoteHost:
         return _fields(await self._look(scripts.expand(pattern, folder, limit)))
 
     async def read(self, path: str, limit: int) -> bytes | None:
-        too_big = f"{path} is over {limit:,} bytes. Use shell commands on it instead."
+        too_big = tr(
+            "{path} is over {limit:,} bytes. Use shell commands on it instead.", path=path, limit=limit
+        )
         output = await self._look(scripts.read(path, limit, too_big))
         if output.status == scripts.ABSENT:
             return None
@@ -55,7 +58,9 @@ class RemoteHost:
     async def write(self, path: str, content: bytes) -> None:
         script = scripts.write(path, len(content), f".lodger-{token_hex(8)}")
         if not (output := await self._act("ask", script, content, seconds=FILE_SECONDS)):
-            raise TimedOut(f"Outcome unknown: writing {path} took over {FILE_SECONDS} s.")
+            raise TimedOut(
+                tr("Outcome unknown: writing {path} took over {seconds} s.", path=path, seconds=FILE_SECONDS)
+            )
         _checked(output)
 
     async def execute(
@@ -65,9 +70,13 @@ class RemoteHost:
         script = scripts.execute(arguments, folder, env, handle)
         output: Output | None = await self._act("ask", script, stdin, seconds=seconds, handle=handle)
         if not output:
-            raise TimedOut(f"{arguments[0]} gave no answer in {seconds:g} s.")
+            raise TimedOut(
+                tr("{program} gave no answer in {seconds:g} s.", program=arguments[0], seconds=seconds)
+            )
         if output.status == scripts.ABSENT and output.complaint == handle:
-            raise Missing(f"{arguments[0]} is not installed on {self._target().name}.")
+            raise Missing(
+                tr("{program} is not installed on {host}.", program=arguments[0], host=self._target().name)
+            )
         if output.status == scripts.REFUSED:
             raise Problem(output.complaint)
         return output
@@ -115,8 +124,10 @@ class RemoteHost:
             except (LinkLost, WorkerDied):
                 continue
             except TimeoutError:
-                raise TimedOut(f"{target.name} gave no answer in {FILE_SECONDS} s.") from None
-        raise Problem(f"The link to {target.name} keeps dropping. Try again in a while.")
+                raise TimedOut(
+                    tr("{host} gave no answer in {seconds} s.", host=target.name, seconds=FILE_SECONDS)
+                ) from None
+        raise Problem(tr("The link to {host} keeps dropping. Try again in a while.", host=target.name))
 
     async def _act(
         self, function: str, *arguments: Any, seconds: float, handle: str = "", output: Sink | None = None
@@ -134,21 +145,26 @@ class RemoteHost:
 
         async def clear_up() -> str:
             obstacle = sent and handle and await self._abandon(handle)
-            return f" It may still be running, and is ended when I next work there. {obstacle}" * bool(
-                obstacle
-            )
+            remark = tr("It may still be running, and is ended when I next work there.")
+            return f" {remark} {obstacle}" if obstacle else ""
 
         try:
             async with deadline:
                 return await self._worker.call(function, target, *arguments, on_item=hear)
         except TimeoutError:
             if trouble := await clear_up():
-                raise TimedOut(f"Timed out after {seconds:g} s.{trouble}") from None
+                raise TimedOut(
+                    tr("Timed out after {seconds:g} s.{trouble}", seconds=seconds, trouble=trouble)
+                ) from None
             return None
         except (LinkLost, WorkerDied):
             raise Problem(
-                f"Outcome unknown: the link to {target.name} dropped while this ran. It may have had all, "
-                f"part or none of its effect, and it was not repeated.{await clear_up()}"
+                tr(
+                    "Outcome unknown: the link to {host} dropped while this ran. It may have had all, "
+                    "part or none of its effect, and it was not repeated.{trouble}",
+                    host=target.name,
+                    trouble=await clear_up(),
+                )
             ) from None
         except asyncio.CancelledError:
             await clear_up()
@@ -162,7 +178,10 @@ def _new_handle() -> str:
 
 def _checked(output: Output) -> bytes:
     if output.status:
-        raise Problem(output.stderr.decode(errors="replace").strip() or f"Exit status {output.status}.")
+        raise Problem(
+            output.stderr.decode(errors="replace").strip()
+            or tr("Exit status {status}.", status=output.status)
+        )
     return output.stdout
 
 

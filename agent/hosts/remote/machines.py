@@ -9,6 +9,7 @@ from typing import Literal
 from agent.core import Agent
 from agent.errors import Problem
 from agent.hosts.remote.targets import Endpoint, Server
+from agent.language import tr
 
 Login = Literal["own keys", "key", "password"]
 
@@ -33,7 +34,7 @@ class Machine:
 def endpoint(address: str) -> Endpoint:
     match = _ADDRESS.fullmatch(address)
     if not match or not 0 < int(match[4] or 22) < 65536:
-        raise Problem("Write the address as user@host, user@host:port, or a name from ~/.ssh/config.")
+        raise Problem(tr("Write the address as user@host, user@host:port, or a name from ~/.ssh/config."))
     return Endpoint(match[2] or match[3], match[1] or "", int(match[4] or 0))
 
 
@@ -57,13 +58,20 @@ class Machines:
     def get(self, name: str) -> Machine:
         if machine := self.find(name):
             return machine
-        raise Problem(f'There is no machine named "{name}". /ssh lists them, and /ssh add adds one.')
+        raise Problem(
+            tr('There is no machine named "{name}". /ssh lists them, and /ssh add adds one.', name=name)
+        )
 
     def check_new(self, name: str) -> None:
         if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]{0,31}", name):
-            raise Problem("A name has up to 32 letters, digits, dots and dashes: /ssh add NAME ADDRESS")
+            raise Problem(tr("A name has up to 32 letters, digits, dots and dashes: /ssh add NAME ADDRESS"))
         if self.find(name):
-            raise Problem(f"There is already a machine named {name}. Choose another: /ssh add NAME ADDRESS")
+            raise Problem(
+                tr(
+                    "There is already a machine named {name}. Choose another: /ssh add NAME ADDRESS",
+                    name=name,
+                )
+            )
 
     def save(self, machine: Machine) -> Machine:
         self._keep(sorted([*self._without(machine), machine], key=lambda each: each.name))
@@ -72,7 +80,7 @@ class Machines:
     def remove(self, machine: Machine) -> None:
         """Projects go first, or the next machine of this name would inherit what they allow."""
         if names := [each.name for each in self._agent.projects.all() if each.host == f"ssh:{machine.name}"]:
-            raise Problem(f"Remove its projects first, with /project: {', '.join(names)}.")
+            raise Problem(tr("Remove its projects first, with /project: {names}.", names=", ".join(names)))
         for secret in (machine.secret("key"), machine.secret("password")):
             if self._agent.secrets.get(secret):
                 self._agent.secrets.put(secret, "")
@@ -82,7 +90,13 @@ class Machines:
         machine = self.get(name)
         secret = self._agent.secrets.get(machine.secret(machine.login))
         if machine.login != "own keys" and not secret:
-            raise Problem(f"The {machine.login} for {name} is not stored. Set it again with /ssh {name}.")
+            if machine.login == "key":
+                raise Problem(
+                    tr("The key for {name} is not stored. Set it again with /ssh {name}.", name=name)
+                )
+            raise Problem(
+                tr("The password for {name} is not stored. Set it again with /ssh {name}.", name=name)
+            )
         key, password = (secret, "") if machine.login == "key" else ("", secret)
         return Server(name, endpoint(machine.address), machine.host_key, key, password)
 

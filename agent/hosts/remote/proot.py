@@ -12,6 +12,7 @@ from typing import IO
 from agent.errors import Problem
 from agent.hosts.programs import Missing
 from agent.hosts.remote.targets import Channel, Distro
+from agent.language import tr
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,11 @@ class _Pipes:
 async def start(distro: Distro, arguments: tuple[str, ...]) -> Channel:
     """proot must stay for as long as a job that it started, and asyncio's subprocesses die with the loop."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]*", distro.name):
-        raise Problem(f'"{distro.name}" is not a container\'s name. `proot-distro list` shows them.')
+        raise Problem(
+            tr('"{name}" is not a container\'s name. `proot-distro list` shows them.', name=distro.name)
+        )
     if not shutil.which("proot-distro"):
-        raise Missing("proot-distro is not installed. In Termux: pkg install proot-distro")
+        raise Missing(tr("proot-distro is not installed. In Termux: pkg install proot-distro"))
     process = subprocess.Popen(
         ["proot-distro", "login", distro.name, "--no-kill-on-exit", "--", *arguments],
         stdin=PIPE,

@@ -5,11 +5,16 @@ from dataclasses import replace
 from agent import errands, extras
 from agent.actions import Action, Effect
 from agent.hosts.remote.machines import Login, Machine, Machines, endpoint, fingerprint
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.toolbox import Context, Plan, Result
 from agent.workers import Worker
 
-LOGINS = {"own keys": "your own keys", "key": "a key that lodger made", "password": "a password"}
+LOGINS = {
+    "own keys": phrase("your own keys"),
+    "key": phrase("a key that lodger made"),
+    "password": phrase("a password"),
+}
 CHECK_SECONDS = 30
 
 _keys = Worker("agent.hosts.remote.ssh", idle_seconds=30)
@@ -21,12 +26,21 @@ def card(machine: Machine) -> Letter:
 
     return Letter(
         title=machine.name,
-        text=f"{machine.address}\nHost key: {fingerprint(machine.host_key)}\nLogin: {LOGINS[machine.login]}",
+        text=tr(
+            "{address}\nHost key: {key}\nLogin: {login}",
+            address=machine.address,
+            key=fingerprint(machine.host_key),
+            login=tr(LOGINS[machine.login]),
+        ),
         code=machine.public_key if machine.login == "key" else "",
-        note="Add this line to ~/.ssh/authorized_keys there, then tap Test." * (machine.login == "key"),
+        note=tr("Add this line to ~/.ssh/authorized_keys there, then tap Test.") * (machine.login == "key"),
         buttons=[
-            [button("Make a key", "key"), button("Use my keys", "own"), button("Password", "password")],
-            [button("Test", "test"), button("Remove", "remove")],
+            [
+                button(tr("Make a key"), "key"),
+                button(tr("Use my keys"), "own"),
+                button(tr("Password"), "password"),
+            ],
+            [button(tr("Test"), "test"), button(tr("Remove"), "remove")],
         ],
     )
 
@@ -47,7 +61,7 @@ async def add_machine(context: Context, words: str) -> Plan:
         Machines(context.agent).check_new(name)
         return _saved(context, machine)
 
-    return Plan(_trusting("Trust this machine?", machine, fingerprint(machine.host_key)), perform)
+    return Plan(_trusting(tr("Trust this machine?"), machine, fingerprint(machine.host_key)), perform)
 
 
 async def review_host_key(context: Context, name: str) -> Plan:
@@ -58,10 +72,10 @@ async def review_host_key(context: Context, name: str) -> Plan:
         return _saved(context, machine)
 
     if machine == known:
-        return Plan(Action("The host key is unchanged", Effect.NONE, name), perform)
-    keys = f"was {fingerprint(known.host_key)}\nnow {fingerprint(machine.host_key)}"
-    action = _trusting("Accept a changed host key?", machine, keys)
-    return Plan(replace(action, risk="may be another machine, posing as yours"), perform)
+        return Plan(Action(tr("The host key is unchanged"), Effect.NONE, name), perform)
+    keys = tr("was {old}\nnow {new}", old=fingerprint(known.host_key), new=fingerprint(machine.host_key))
+    action = _trusting(tr("Accept a changed host key?"), machine, keys)
+    return Plan(replace(action, risk=tr("It may be another machine, posing as yours.")), perform)
 
 
 async def choose_login(context: Context, name: str, login: Login) -> Plan:
@@ -76,7 +90,7 @@ async def choose_login(context: Context, name: str, login: Login) -> Plan:
             machine = replace(machine, public_key=public)
         return _saved(context, machine)
 
-    return Plan(Action("Choose a login", Effect.NONE, name), perform)
+    return Plan(Action(tr("Choose a login"), Effect.NONE, name), perform)
 
 
 async def try_login(context: Context, name: str) -> Plan:
@@ -84,9 +98,9 @@ async def try_login(context: Context, name: str) -> Plan:
         extras.require(context.agent, context.chat, "ssh")
         host = context.agent.hosts.get(f"ssh:{name}")
         await host.execute("true", folder="/", seconds=CHECK_SECONDS)
-        return f"Logged in to {name}. To work there: /project add ssh:{name}:/path"
+        return tr("Logged in to {name}. To work there: /project add ssh:{name}:/path", name=name)
 
-    return Plan(Action("Log in", Effect.NONE, name), perform)
+    return Plan(Action(tr("Log in"), Effect.NONE, name), perform)
 
 
 async def _shown_key(context: Context, name: str, address: str) -> str:
@@ -96,7 +110,7 @@ async def _shown_key(context: Context, name: str, address: str) -> str:
 
 def _trusting(title: str, machine: Machine, keys: str) -> Action:
     """The fingerprint is in the card's seal, so an approval is for that key alone."""
-    remark = "Compare it with what this prints there: ssh-keyscan localhost | ssh-keygen -lf -"
+    remark = tr("Compare it with what this prints there: ssh-keyscan localhost | ssh-keygen -lf -")
     subject = f"{machine.name}: {machine.address}"
     return Action(title, Effect.NONE, subject, detail=keys, remark=remark, always_asks=True)
 

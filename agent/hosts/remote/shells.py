@@ -11,6 +11,7 @@ from agent.hosts import dialogue
 from agent.hosts.programs import Output
 from agent.hosts.remote import scripts
 from agent.hosts.remote.targets import Channel, Distro, LinkLost, Reader, Target
+from agent.language import tr
 
 MAX_BUSY, MAX_IDLE = 4, 2  # for each target. sshd allows ten sessions on a link, commands included.
 START_SECONDS = 45
@@ -36,7 +37,8 @@ class Shell:
             if not isinstance(error, LinkLost | TimeoutError):
                 raise
             complaint = (said[1] or said[0])[-500:].decode(errors="replace").strip()
-            raise Problem(f"No shell started on {target.name}. {complaint or 'It said nothing.'}") from None
+            failure = tr("No shell started on {host}.", host=target.name)
+            raise Problem(f"{failure} {complaint or tr('It said nothing.')}") from None
         return shell
 
     def send(self, line: str, stdin: bytes = b"") -> None:

@@ -11,6 +11,7 @@ import asyncssh
 
 from agent.errors import Problem
 from agent.hosts.remote.targets import Channel, Endpoint, LinkLost, Server
+from agent.language import tr
 
 CONNECT_SECONDS = 15
 KEEPALIVE_SECONDS, KEEPALIVES = 10, 3
@@ -130,22 +131,43 @@ def _login(server: Server) -> dict[str, Any]:
 
 @contextlib.contextmanager
 def _explained(name: str) -> Iterator[None]:
-    review = f"If you know why, the owner can compare and accept the new key with /ssh trust {name}."
+    review = tr(
+        "If you know why, the owner can compare and accept the new key with /ssh trust {name}.", name=name
+    )
     try:
         yield
     except asyncssh.HostKeyNotVerifiable:
         raise Problem(
-            f"Refused: the host key of {name} has changed, or that of its jump host is unknown. "
-            f"Another machine may be posing as it. {review}"
+            tr(
+                "Refused: the host key of {name} has changed, or that of its jump host is unknown. "
+                "Another machine may be posing as it. {review}",
+                name=name,
+                review=review,
+            )
         ) from None
     except asyncssh.KeyExchangeFailed as error:
-        raise Problem(f"Refused: {name} may have a new host key ({error.reason}). {review}") from None
+        raise Problem(
+            tr(
+                "Refused: {name} may have a new host key ({reason}). {review}",
+                name=name,
+                reason=error.reason,
+                review=review,
+            )
+        ) from None
     except asyncssh.PermissionDenied:
-        raise Problem(f"{name} refused the login. Choose a key or a password with /ssh {name}.") from None
+        raise Problem(
+            tr("{name} refused the login. Choose a key or a password with /ssh {name}.", name=name)
+        ) from None
     except TimeoutError:
-        raise Problem(f"{name} gave no answer in {CONNECT_SECONDS} s. Is it on, and in reach?") from None
+        raise Problem(
+            tr(
+                "{name} gave no answer in {seconds} s. Is it on, and in reach?",
+                name=name,
+                seconds=CONNECT_SECONDS,
+            )
+        ) from None
     except (asyncssh.Error, OSError, ValueError) as error:
-        raise Problem(f"{name} cannot be reached over SSH: {error}") from None
+        raise Problem(tr("{name} cannot be reached over SSH: {error}", name=name, error=error)) from None
 
 
 async def host_key(name: str, endpoint: Endpoint) -> str:
@@ -156,7 +178,7 @@ async def host_key(name: str, endpoint: Endpoint) -> str:
             options = await asyncssh.SSHClientConnectionOptions.construct(**place)
             key = await asyncssh.get_server_host_key(place["host"], place["port"], options=options)
     if not key:
-        raise Problem(f"{name} shows no host key, so it cannot be told from another machine.")
+        raise Problem(tr("{name} shows no host key, so it cannot be told from another machine.", name=name))
     return key.export_public_key().decode().strip()
 
 
