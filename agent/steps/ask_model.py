@@ -21,6 +21,7 @@ from agent.store.chats import Chat
 from agent.store.log import MOST_ENTRIES, Entry
 from agent.store.projects import Project
 from agent.store.runs import Compaction, Run
+from agent.visuals import follow_ups, marker
 
 SPARED_SHARE = 0.2  # of an overflowing context, for its newest results
 FULL_SHARE = 0.75  # of a context; the rest is for the reply and the next results
@@ -42,8 +43,10 @@ async def ask_model(agent: Agent, meter: Meter, chat: Chat, run: Run) -> None:
         agent.runs.change(run, compaction=Compaction.DUE)
         return
 
+    stream = marker.Stream()
+
     def show(text: str) -> None:
-        if not chat.in_background:
+        if not chat.in_background and (text := stream.feed(text)):
             agent.emit(Streamed(chat, run.answer_key, text))
 
     if not chat.in_background:
@@ -107,7 +110,8 @@ def _is_crowded(
 
 
 def _record(agent: Agent, chat: Chat, run: Run, reply: Reply, project: Project) -> None:
-    message = reply.message
+    text, suggested = marker.split(reply.message.text)
+    message = reply.message.model_copy(update={"text": text})
     said = Letter(markdown=message.text, note="Cut off at the model's output limit." if reply.cut else "")
     is_plan = chat.planning and not chat.serves_call and message.text.strip()
     agent.log.append(chat.id, message, "model")
@@ -124,6 +128,7 @@ def _record(agent: Agent, chat: Chat, run: Run, reply: Reply, project: Project) 
     for request in message.requests:
         agent.calls.add(run.id, request, project.location)
     if not message.requests and not agent.queue.interjections(chat.id):
+        said = said.model_copy(update={"buttons": follow_ups.offer(agent, chat, suggested)})
         lifecycle.finish(agent, chat, run, planning.card(agent, chat, run, said) if is_plan else said)
     elif message.text.strip() and not chat.in_background:
         agent.outbox.post(chat.address, said, run.answer_key)

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from agent import extras, media
 from agent.actions import Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Letter
 from agent.received import PICTURES
 from agent.store import spool
@@ -35,7 +36,7 @@ async def view_image(context: Context, path: str) -> Plan:
         picture = await media.scaled(content)
         return Result(f"This is {place.name}.", images=[picture])
 
-    return Plan(action_on("Look at a picture", Effect.READ, context.workspace, place), perform)
+    return Plan(action_on(tr("Look at a picture"), Effect.READ, context.workspace, place), perform)
 
 
 async def send_file(context: Context, path: str, caption: str = "", as_document: bool = False) -> Plan:
@@ -58,7 +59,7 @@ async def send_file(context: Context, path: str, caption: str = "", as_document:
         return f"{place.name} is queued, and has not reached the owner yet. Do not queue it again."
 
     # It reaches only the owner, so it counts as reading, unless somebody else's message asked for it.
-    action = action_on("Send you a file", Effect.READ, context.workspace, place)
+    action = action_on(tr("Send you a file"), Effect.READ, context.workspace, place)
     return Plan(replace(action, outgoing=context.chat.stranger), perform)
 
 

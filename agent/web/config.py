@@ -25,3 +25,4 @@ class WebConfig(Section):
     brave_url: WebUrl | Literal[""] = "https://api.search.brave.com/res/v1/web/search"
     searxng_url: WebUrl | Literal[""] = ""
     browser: str = ""
+    mermaid_url: WebUrl | Literal[""] = "https://registry.npmjs.org/@mermaid-js/tiny/-/tiny-12.4.0.tgz"

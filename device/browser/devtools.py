@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from agent.errors import Problem
 from agent.hosts import processes
+from agent.language import tr
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 SECONDS = 45
@@ -44,8 +45,11 @@ def find(setting: str) -> str:
     if program := next(filter(None, map(shutil.which, [setting] if setting else NAMES)), None):
         return program
     raise Problem(
-        f"{setting or 'Chromium'} was not found. Install it (in Termux: pkg install x11-repo, then "
-        "pkg install chromium), or name it in web.browser."
+        tr(
+            "{name} was not found. Install it (in Termux: pkg install x11-repo, then "
+            "pkg install chromium), or name it in web.browser.",
+            name=setting or "Chromium",
+        )
     )
 
 
@@ -78,11 +82,12 @@ class DevTools:
         finally:
             del self._answers[number]
         if not answer.done():
-            what = "has ended" if self.listening.done() else f"did not answer in {SECONDS} s"
+            if self.listening.done():
+                raise Problem(tr("Chromium has ended. Opening a page starts it afresh."))
             self.listening.cancel()  # A browser that hangs is as good as gone.
-            raise Problem(f"Chromium {what}. Opening a page starts it afresh.")
+            raise Problem(tr("Chromium did not answer in {n} s. Opening a page starts it afresh.", n=SECONDS))
         if error := answer.result().get("error"):
-            raise Rejected(f"Chromium refused: {error['message']}")
+            raise Rejected(tr("Chromium refused: {reason}", reason=error["message"]))
         return dict(answer.result()["result"])
 
     async def _listen(self) -> None:

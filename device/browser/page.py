@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import one_line, well_formed
 from agent.tools.places import MAX_BYTES
 from agent.web.addresses import AddressRule
@@ -66,7 +67,7 @@ class Page:
         self.console.clear()
         self.sieve.failures.clear()
         if error := (await self.send("Page.navigate", url=url)).get("errorText"):
-            raise Problem(f"The page did not load ({error}).")
+            raise Problem(tr("The page did not load ({error}).", error=error))
         await self.settle()
 
     async def show_file(self, workspace: Workspace, path: str) -> None:
@@ -88,7 +89,7 @@ class Page:
 
     async def _look(self) -> Snapshot:
         made = await self.send("Page.createIsolatedWorld", frameId=self._target, worldName="lodger")
-        dump = await self._evaluate(world := made["executionContextId"], f"{_SCRIPT}\ndump()")
+        dump = await self._evaluate(f"{_SCRIPT}\ndump()", contextId=(world := made["executionContextId"]))
         try:
             found = await asyncio.to_thread(outline.parse, dump["xml"])
         except RecursionError:
@@ -98,7 +99,7 @@ class Page:
         return Snapshot(dump["url"], well_formed(dump["title"]), found, world, dump["formButtons"])
 
     async def click(self, seen: Snapshot, item: Item) -> None:
-        if not (point := await self._evaluate(seen.world, f"aim({seen.index(item)})")):
+        if not (point := await self._evaluate(f"aim({seen.index(item)})", contextId=seen.world)):
             raise Problem(f"Something covers {item.name}, so it was not clicked. Close that first.")
         for kind in ("mousePressed", "mouseReleased"):
             await self.send(
@@ -106,7 +107,8 @@ class Page:
             )
 
     async def type(self, seen: Snapshot, item: Item, text: str, enter: bool) -> None:
-        if not (how := await self._evaluate(seen.world, f"prepare({seen.index(item)}, {json.dumps(text)})")):
+        script = f"prepare({seen.index(item)}, {json.dumps(text)})"
+        if not (how := await self._evaluate(script, contextId=seen.world)):
             raise Problem(f"{item.name} does not take that text.")
         if how == "type":
             await self.send("Input.insertText", text=text)
@@ -116,13 +118,17 @@ class Page:
             )
 
     async def scroll(self, seen: Snapshot, down: bool) -> bool:
-        return bool(await self._evaluate(seen.world, f"scrollPage({1 if down else -1})"))
+        return bool(await self._evaluate(f"scrollPage({1 if down else -1})", contextId=seen.world))
 
-    async def picture(self) -> bytes:
-        return base64.b64decode((await self.send("Page.captureScreenshot"))["data"])
+    async def picture(self, **options: object) -> bytes:
+        return base64.b64decode((await self.send("Page.captureScreenshot", **options))["data"])
 
-    async def _evaluate(self, world: int, script: str) -> Any:
-        answer = await self.send("Runtime.evaluate", expression=script, contextId=world, returnByValue=True)
+    async def run(self, script: str) -> Any:
+        """Among the page's own scripts. A promise is awaited."""
+        return await self._evaluate(script, awaitPromise=True)
+
+    async def _evaluate(self, script: str, **options: object) -> Any:
+        answer = await self.send("Runtime.evaluate", expression=script, returnByValue=True, **options)
         if "exceptionDetails" in answer:
             raise devtools.Rejected(f"The page could not be read: {one_line(_words(answer['result']), 200)}")
         return answer["result"].get("value")

@@ -9,6 +9,7 @@ from pydantic import Field, NonNegativeInt
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import lines
 from agent.toolbox import Context, Plan, Result, Tool
 from agent.web import depth, passages, sources
@@ -36,7 +37,7 @@ class BrowserTools:
         its id first. Just to read, web_fetch is lighter."""
         depth.check(context, self._access.config)
         path = await opening.workspace_page(context, url.strip())
-        visit = None if path else self._access.visit(context, "Open in the browser", url, private)
+        visit = None if path else self._access.visit(context, tr("Open in the browser"), url, private)
         if visit:
             _check_site(context, str(visit.url))
 
@@ -51,7 +52,9 @@ class BrowserTools:
                 return _describe(await _look(context, page))
 
         # The model can write a page, and a page can call any address.
-        own_page = Action("Open in the browser, and run its scripts", Effect.READ, path or "", made_up=True)
+        own_page = Action(
+            tr("Open in the browser, and run its scripts"), Effect.READ, path or "", made_up=True
+        )
         return Plan(visit.action if visit else own_page, perform)
 
     async def browser_snapshot(self, context: Context, offset: NonNegativeInt = 0) -> Plan:
@@ -60,7 +63,7 @@ class BrowserTools:
         async def read(_: Page, seen: Snapshot) -> str:
             return _describe(seen, offset)
 
-        return self._reading(context, "Read the page", read)
+        return self._reading(context, tr("Read the page"), read)
 
     async def browser_scroll(self, context: Context, direction: Literal["down", "up"] = "down") -> Plan:
         """Scroll by one screen, for a screenshot or to make more load."""
@@ -70,7 +73,7 @@ class BrowserTools:
                 return "The page goes no further that way."
             return await _outcome(context, page, seen)
 
-        return self._reading(context, "Scroll the page", read)
+        return self._reading(context, tr("Scroll the page"), read)
 
     async def browser_console(self, context: Context) -> Plan:
         """The page's console: its logs, errors, failed requests and dialogs."""
@@ -79,7 +82,7 @@ class BrowserTools:
             refused = [str(each) for each in page.sieve.failures.values() if isinstance(each, NotPublic)]
             return lines(*page.console, *refused) or "The console is empty."
 
-        return self._reading(context, "Read the console", read)
+        return self._reading(context, tr("Read the console"), read)
 
     async def browser_screenshot(self, context: Context) -> Plan:
         """See the page, when the outline is not enough."""
@@ -87,13 +90,13 @@ class BrowserTools:
         async def read(page: Page, seen: Snapshot) -> Result:
             return Result(f"A screenshot of {seen.url}", images=[await page.picture()])
 
-        return self._reading(context, "Take a screenshot", read)
+        return self._reading(context, tr("Take a screenshot"), read)
 
     async def browser_click(self, context: Context, id: str) -> Plan:
         """Click an item of the open page."""
 
         def judge(seen: Snapshot, item: Item) -> tuple[Action, list[Item]]:
-            return _action("Click", item.name, seen), [item]
+            return _action(tr("Click"), item.name, seen), [item]
 
         return await self._acting(context, id, judge, Page.click)
 
@@ -105,7 +108,7 @@ class BrowserTools:
         def judge(seen: Snapshot, item: Item) -> tuple[Action, list[Item]]:
             if not item.editable:
                 raise Problem("That is not a field.")
-            action = _action("Type, and press Enter" if enter else "Type", f"into {item.name}", seen)
+            action = _action(tr("Type, and press Enter") if enter else tr("Type"), item.name, seen)
             button = seen.form_buttons[seen.index(item)]
             pressed = [seen.outline.items[button]] if button >= 0 else seen.outline.buttons
             return replace(action, detail=text, outgoing=True), pressed if enter else []
@@ -161,7 +164,8 @@ def _action(title: str, subject: str, seen: Snapshot) -> Action:
     site = urlsplit(seen.url).netloc or "the browser"
     own = site.startswith("workspace-") and site.endswith(".localhost")
     site = "the workspace's pages" if own else site  # A click there can run one that the model just wrote.
-    return Action(title, Effect.DEVICE, f"{subject} on {site}", app=f"{site} (browser)", outgoing=own)
+    subject = tr("{item} on {site}", item=subject, site=tr("the workspace's pages") if own else site)
+    return Action(title, Effect.DEVICE, subject, app=f"{site} (browser)", outgoing=own)
 
 
 def _check_site(context: Context, url: str) -> None:
