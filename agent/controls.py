@@ -4,6 +4,7 @@ from agent import decisions, errands
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Stirred
+from agent.language import tr
 from agent.letters import Letter
 from agent.messages import Message
 from agent.models.fallback import forgive
@@ -11,7 +12,7 @@ from agent.steps import delegation
 from agent.steps.calls import OVERTAKEN
 from agent.steps.results import withdraw_calls
 from agent.store.calls import CallState
-from agent.store.chats import Chat
+from agent.store.chats import Chat, name_from
 from agent.store.queue import Prompt
 from agent.store.runs import Compaction, Outcome, Run, RunState
 from agent.text import one_line
@@ -30,6 +31,14 @@ def say(agent: Agent, chat: Chat, prompt: Prompt, more_within: float = 0) -> str
         errands.take_text(agent, chat, prompt) or (run and decisions.answer_open_question(agent, run, prompt))
     ):
         return None
+    if not chat.name and not chat.parent_id and (name := name_from(agent.secrets.mask(prompt.text))):
+        agent.chats.change(chat, name=name)
+    return enqueue(agent, chat, prompt, more_within)
+
+
+def enqueue(agent: Agent, chat: Chat, prompt: Prompt, more_within: float = 0) -> str | None:
+    """As `say`, for a message that is not the answer to any question."""
+    run = agent.runs.unfinished(chat.id)
     follows = any(prompt.at - each.at < TOGETHER_SECONDS for each in agent.queue.interjections(chat.id))
     start_over = bool(more_within and run and _has_just_begun(agent, run))
     agent.queue.add(chat.id, prompt.model_copy(update={"text": agent.secrets.mask(prompt.text)}))
@@ -37,20 +46,20 @@ def say(agent: Agent, chat: Chat, prompt: Prompt, more_within: float = 0) -> str
     if run is None or start_over or run.state is RunState.STOPPING:
         return None
     if prompt.held:
-        return "Queued. It starts when this run ends."
+        return tr("Queued. It starts when this run ends.")
     waiting = any(call.state is CallState.WAITING for call in agent.calls.open(run.id))
     paused = run.state is not RunState.RUNNING
     if waiting or paused:
-        withdraw_calls(agent, chat, run, OVERTAKEN, "Withdrawn: you sent a message instead.")
+        withdraw_calls(agent, chat, run, OVERTAKEN, tr("Withdrawn: you sent a message instead."))
     if paused:
         resume(agent, run)
     if waiting:
-        return "That request is withdrawn and did not run. Your message goes to the model instead."
+        return tr("That request is withdrawn and did not run. Your message goes to the model instead.")
     if paused:
-        return "Going on, with your message."
+        return tr("Going on, with your message.")
     if delegation.delegated(agent, run):
-        return "Got it. The model reads this once its subagents have reported. /stop ends them."
-    return None if more_within and follows else "Got it. The model reads this at its next step."
+        return tr("Got it. The model reads this once its subagents have reported. /stop ends them.")
+    return None if more_within and follows else tr("Got it. The model reads this at its next step.")
 
 
 def _has_just_begun(agent: Agent, run: Run) -> bool:
@@ -70,13 +79,16 @@ def stop(agent: Agent, chat: Chat, outcome: Outcome = Outcome.STOPPED) -> None:
         for prompt in dropped:
             agent.queue.remove(prompt)
         listing = "\n".join(f"• {one_line(prompt.text, 200)}" for prompt in dropped)
-        agent.outbox.post(chat.address, Letter(text=f"Stopped before the model read:\n{listing}"))
+        text = tr("Stopped before the model read:\n{listing}", listing=listing)
+        agent.outbox.post(chat.address, Letter(text=text))
     if run := agent.runs.unfinished(chat.id):
         if outcome is Outcome.BLOCKED:
-            withdraw_calls(agent, chat, run, "Not run: nobody answered in time.", "Expired: nobody answered.")
+            withdraw_calls(
+                agent, chat, run, "Not run: nobody answered in time.", tr("Expired: nobody answered.")
+            )
         else:
             withdraw_calls(
-                agent, chat, run, "Not run: the owner stopped the task.", "Void: you stopped the run."
+                agent, chat, run, "Not run: the owner stopped the task.", tr("Void: you stopped the run.")
             )
         agent.runs.change(run, state=RunState.STOPPING, outcome=outcome)
         agent.emit(Stirred(chat.id, interrupt=True))
@@ -93,7 +105,7 @@ def resume(agent: Agent, run: Run) -> None:
     if run.state not in (RunState.PAUSING, RunState.PARKED):
         return
     if run.parked_key:
-        agent.outbox.revise(agent.chats.get(run.chat_id).address, Letter(text="Resumed."), run.parked_key)
+        agent.outbox.revise(agent.chats.get(run.chat_id).address, Letter(text=tr("Resumed.")), run.parked_key)
     agent.runs.change(run, state=RunState.RUNNING, parked_key=None, steps=0, crashes=0)
     agent.emit(Stirred(run.chat_id))
 
@@ -106,7 +118,7 @@ def retry(agent: Agent, chat: Chat) -> None:
     ):
         agent.log.supersede(last)
     if last is None:
-        raise Problem("There is nothing to retry yet.")
+        raise Problem(tr("There is nothing to retry yet."))
     forgive(agent)
     agent.runs.start(chat.id)
     agent.emit(Stirred(chat.id))
@@ -120,4 +132,4 @@ def compact(agent: Agent, chat: Chat) -> None:
 
 def require_idle(agent: Agent, chat: Chat) -> None:
     if agent.runs.unfinished(chat.id) or agent.queue.waiting(chat.id):
-        raise Problem("A run is under way. /stop it first.")
+        raise Problem(tr("A run is under way. /stop it first."))

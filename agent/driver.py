@@ -9,6 +9,7 @@ from collections.abc import Coroutine
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Event, Resting, Stirred
+from agent.language import tr
 from agent.loop import (
     AskModel,
     Compact,
@@ -88,6 +89,7 @@ class Driver:
                     if not await self._advance(chat):
                         break
                 except sqlite3.Error as error:
+                    self._agent.journal.notice(error)
                     logger.error("The journal failed, so the run waits: %s", error)
                     await asyncio.sleep(JOURNAL_RETRY_SECONDS)
         finally:
@@ -133,7 +135,9 @@ class Driver:
                 raise
             if not isinstance(error, Problem):
                 logger.exception("A step failed")
-                error = Problem(f"lodger hit a bug ({error!r}). The details are in its log.")
+                error = Problem(
+                    tr("lodger hit a bug ({error}). The details are in its log.", error=repr(error))
+                )
             lifecycle.fail(agent, chat, failed, str(error))
         return True
 

@@ -12,6 +12,7 @@ from agent.actions import Action, Effect, Question
 from agent.config import Mode
 from agent.core import Agent
 from agent.events import Stirred
+from agent.language import tr
 from agent.messages import ToolRequest
 from agent.store.chats import Chat
 from agent.store.queue import Prompt
@@ -39,7 +40,7 @@ def start(
 async def ask_for_text(context: Context, request: str) -> Plan:
     """A step that waits for the owner's next message. The step after it reads that with `answer`."""
     question = Question(options=[], several=False, asked_at=time.time())
-    return Plan(Action("", Effect.NONE, request, remark="/stop cancels.", question=question))
+    return Plan(Action("", Effect.NONE, request, remark=tr("/stop cancels."), question=question))
 
 
 def take_text(agent: Agent, chat: Chat, prompt: Prompt) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agent.language import tr, trn
 from agent.store.calls import Call, CallState
 from agent.store.queue import Queued
 from agent.store.runs import Run, RunState
@@ -94,9 +95,16 @@ def next_step(state: State) -> Step:
     if run.state is RunState.PARKED:
         return Wait()
     if run.state is RunState.PAUSING:
-        return Park(run, "Paused.")
+        return Park(run, tr("Paused."))
     if run.crashes >= MAX_CRASHES:
-        return Park(run, f"lodger died {MAX_CRASHES} times running at the same step, so this run is paused.")
+        return Park(
+            run,
+            trn(
+                "lodger died {n} time at the same step, so this run is paused.",
+                "lodger died {n} times running at the same step, so this run is paused.",
+                MAX_CRASHES,
+            ),
+        )
 
     if state.errand and (state.went_wrong or not state.calls):
         return EndErrand(run, state.went_wrong)
@@ -115,5 +123,12 @@ def next_step(state: State) -> Step:
     if interjections:
         return Wait() if fetching else Listen(interjections)
     if run.steps >= MAX_STEPS:
-        return Park(run, f"This run has taken {MAX_STEPS} steps, so it is paused.")
+        return Park(
+            run,
+            trn(
+                "This run has taken {n} step, so it is paused.",
+                "This run has taken {n} steps, so it is paused.",
+                MAX_STEPS,
+            ),
+        )
     return AskModel(run)

@@ -10,8 +10,10 @@ from pydantic import ValidationError
 
 from agent import secret_entry
 from agent.core import Agent
+from agent.language import tr
 from agent.letters import Address, Letter
 from agent.store.inbox import Arrival
+from agent.store.journal import is_damage
 from agent.text import well_formed
 from bot.courier import CHANNEL
 from bot.desk import Desk
@@ -93,14 +95,14 @@ class Reception:
                 with agent.journal.transaction(durable=False):
                     self._handle(Update.model_validate_json(arrival.payload))
                     agent.inbox.close(arrival, "done")
-            except sqlite3.OperationalError:
-                self._blameless = arrival.id
-                raise
-            except Exception:
+            except Exception as error:
+                if isinstance(error, sqlite3.OperationalError) or is_damage(error):
+                    self._blameless = arrival.id
+                    raise
                 logger.exception("An update could not be handled")
 
     def _set_aside(self, arrival: Arrival) -> None:
-        text = "⚠️ I could not handle one of your messages, so I set it aside. Please send it another way."
+        text = tr("⚠️ I could not handle one of your messages, so I set it aside. Please send it another way.")
         with self._agent.journal.transaction():
             self._agent.inbox.close(arrival, "set aside")
             self._agent.outbox.post(Address(CHANNEL), Letter(text=text, notify=True))
@@ -112,10 +114,19 @@ class Reception:
         elif update.message:
             self._read(update.message)
         elif (edited := update.edited_message) and edited.text:
-            text = "I act on a message as it was first sent. To correct it, send a new one."
+            text = tr("I act on a message as it was first sent. To correct it, send a new one.")
             self._agent.outbox.post(edited.address, Letter(text=text), f"edited:{edited.message_id}")
 
     def _read(self, message: Message) -> None:
+        extra, marks = message.model_extra or {}, dict[str, bool]()
+        if topic := extra.get("forum_topic_created") or extra.get("forum_topic_edited"):
+            from bot.topics import hear_of
+
+            return hear_of(self._agent, message.address, topic)
+        if message.reply_to_message or message.external_reply:
+            from bot.replies import bring_in
+
+            message, marks = bring_in(self._agent, self._shown, message)
         if message.attachment:
             from bot.attachments import prompt_for
 
@@ -123,16 +134,16 @@ class Reception:
         elif message.written.strip():
             prompt = message.prompt()
         else:
-            return
+            return None
         long = len(message.text) >= LONG_PASTE
         typed = Typed(
-            prompt=prompt,
+            prompt=prompt.model_copy(update=marks),
             own_words=None if message.is_foreign or message.attachment else message.written,
             literal=message.literal,
             reply_key=self._reply_key(message),
             more_within=PASTE_SECONDS if long else FORWARD_SECONDS if message.is_foreign else 0,
         )
-        self._desk.read(message.address, typed)
+        return self._desk.read(message.address, typed)
 
 
 def _offered_code(update: dict[str, Any]) -> str:

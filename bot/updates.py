@@ -14,7 +14,7 @@ from bot.courier import CHANNEL
 from bot.rich import utf16_length
 
 ALLOWED_UPDATES = ["message", "edited_message", "callback_query", "my_chat_member"]
-QUOTE_LIMIT = 2000
+QUOTE_LIMIT = 16_000
 
 # The apps turn these markers into formatting as one types, so `__init__.py` arrives as an italic "init".
 _MARKERS = {"code": "`", "bold": "**", "italic": "__", "strikethrough": "~~", "spoiler": "||"}
@@ -126,6 +126,11 @@ class Message(BaseModel):
         return b"".join([*pieces, units[done:]]).decode("utf-16-le", "replace")
 
     @property
+    def words(self) -> str:
+        """As `written`, but also of a rich message, which has no text."""
+        return self.written or _flattened((self.model_extra or {}).get("rich_message")).strip()
+
+    @property
     def literal(self) -> str:
         """As `written`, but a message that is all one code span is just that code."""
         length = utf16_length(self.text)
@@ -134,7 +139,7 @@ class Message(BaseModel):
 
     def prompt(self) -> Prompt:
         replied = self.reply_to_message
-        quoted = self.quote.text if self.quote else replied.written if replied else ""
+        quoted = self.quote.text if self.quote else replied.words if replied else ""
         lines = [quoted_as("In reply to", cut_middle(quoted, QUOTE_LIMIT))] if quoted else []
         lines.append(
             quoted_as(f"Forwarded from {self._author}", self.written) if self.is_foreign else self.written
@@ -153,6 +158,21 @@ class Message(BaseModel):
             ):
                 return repr(name)
         return "someone else"
+
+
+def _flattened(node: object) -> str:
+    match node:
+        case str():
+            return node
+        case list():
+            return "".join(map(_flattened, node))
+        case {"cells": list(rows)}:
+            return "\n".join(" | ".join(map(_flattened, row)) for row in rows)
+        case dict():
+            blocks = [node.get("summary"), *node.get("blocks", ()), *node.get("items", ())]
+            inline = _flattened(node.get("text") or node.get("expression") or node.get("caption"))
+            return inline or "\n".join(filter(None, map(_flattened, blocks)))
+    return ""
 
 
 def quoted_as(heading: str, text: str) -> str:

@@ -24,7 +24,7 @@ def test_messages_typed_during_a_run_that_fails_still_arrive_once_and_in_order(l
     release = start_held(lodger.start(), Error(400, "Bad day"))
     for text in ("/queue afterwards", "also the oven", "and the door", "/queue"):
         telegram.say(text)
-    telegram.wait("• afterwards")
+    telegram.wait("3. afterwards")
     assert len(telegram.showing("Got it")) == 2 and telegram.showing("Queued")
     release.set()
     telegram.wait("Bad day")

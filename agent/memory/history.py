@@ -4,7 +4,7 @@ import asyncio
 from typing import NamedTuple
 
 from agent.memory import words
-from agent.store.chats import Chat
+from agent.store.chats import OWNERS, Chat
 from agent.store.journal import Journal
 
 STEP_ROWS, STEP_CHARACTERS = 500, 200_000
@@ -15,7 +15,7 @@ _SPOKEN = (
     f"source NOT IN ('lodger', 'summary') AND json_extract(message, '$.role') != 'tool' AND {_TEXT} != ''"
 )
 _OPEN = (
-    "NOT superseded AND (SELECT parent_id IS NULL FROM chats WHERE chats.id = log.chat_id)"
+    "NOT superseded AND (SELECT parent_id IS NULL AND shelf != 'erasing' FROM chats WHERE id = log.chat_id)"
     " AND chat_id NOT IN (SELECT chat_id FROM memory_modes WHERE mode != 'on')"
 )
 # A model that has read other people's text may be repeating it.
@@ -66,10 +66,25 @@ def unindex(journal: Journal, row: int) -> None:
         journal.note(_INDEXED_UNTIL, 0)
 
 
-async def search(journal: Journal, chat: Chat, query: str, before: int | None, limit: int) -> list[Said]:
-    """Newest first, without what `chat` can still see."""
+async def _catch_up(journal: Journal) -> None:
     while index_some(journal):
         await asyncio.sleep(0)
+
+
+async def chats_holding(journal: Journal, query: str, channel: str, limit: int) -> list[int]:
+    """The owner's own search, which also looks where memory is off. The latest hit comes first."""
+    await _catch_up(journal)
+    sql = (
+        "SELECT DISTINCT chat_id FROM log_index CROSS JOIN log ON log.id = log_index.rowid"
+        " CROSS JOIN chats ON chats.id = chat_id WHERE log_index MATCH ? AND NOT superseded"
+        f" AND {OWNERS} AND shelf != 'erasing' AND channel = ? ORDER BY log_index.rowid DESC LIMIT ?"
+    )
+    return journal.column(sql, words.all_of(query), channel, limit)
+
+
+async def search(journal: Journal, chat: Chat, query: str, before: int | None, limit: int) -> list[Said]:
+    """Newest first, without what `chat` can still see."""
+    await _catch_up(journal)
     return _said(
         journal,
         "log_index MATCH ? AND log_index.rowid < ? AND NOT (chat_id = ? AND log.id >= ?)"

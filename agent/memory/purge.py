@@ -1,21 +1,46 @@
-"""The one path by which something that the owner deleted leaves the journal. Call it inside a transaction."""
+"""The one path by which something that the owner deleted leaves the journal."""
 
+import asyncio
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from agent.core import Agent
-from agent.memory import history
+from agent.memory import history, traces
 from agent.messages import Message
+from agent.store.chats import Chat, name_from
+from agent.store.outbox import Envelope
 
 GONE = "[forgotten]"
 DISTINCTIVE_BYTES = 12  # A shorter text turns up by chance, so it goes only where it stands alone.
 _PROSE = {"text", "context", "arguments", "subject", "detail", "code", "markdown"}
 _CLOSED = "state IN ('done', 'failed', 'denied')"  # An open call must stay what its card shows.
+STEP_ROWS = 200
+
+_CHATS = "(SELECT value FROM json_each(?1))"
+_RUNS = f"(SELECT id FROM runs WHERE chat_id IN {_CHATS})"
+_KEYS = (
+    f"(key IN (SELECT card_key FROM calls WHERE run_id IN {_RUNS})"
+    " OR (key GLOB 'answer:*' OR key GLOB 'progress:*' OR key GLOB 'failure:*')"
+    f" AND CAST(substr(key, instr(key, ':') + 1) AS INTEGER) IN {_RUNS})"
+)
+# Spending is kept, or deleting a chat would lift the day's limit. So are a run's figures and checkpoints.
+_ROWS_OF_CHATS = {
+    **dict.fromkeys(("log", "queue", "todos", "seen", "memory_modes"), f"chat_id IN {_CHATS}"),
+    **dict.fromkeys(("evidence", "turns", "calls"), f"run_id IN {_RUNS}"),
+}
+_BLANKINGS = (
+    f"UPDATE jobs SET command = '', told = 1 WHERE chat_id IN {_CHATS}",
+    f"UPDATE occurrences SET unseen = NULL WHERE chat_id IN {_CHATS}",
+    f"UPDATE chats SET name = '', title = '', instructions = '', shelf = 'erased' WHERE id IN {_CHATS}",
+)
+_FACTS = ("pins", "rewritten at", "stubs until", "outside agent", "hooked run", "private hosts")
+_LISTS_BY_CHAT = ("unspoken answers", "unheard notes")
 
 
 def purge(agent: Agent, text: str) -> None:
+    """Every copy of `text`. Call it inside a transaction."""
     journal, pattern = agent.journal, re.escape(text)
     if len(text.encode()) < DISTINCTIVE_BYTES:
         pattern = rf"(?:\A\s*|(?<=: )){pattern}[ \t]*$"
@@ -40,7 +65,36 @@ def purge(agent: Agent, text: str) -> None:
         agent.log.start_at(chat, chat.context_start)  # Later reasoning is signed with the old words.
         if message.role != "tool" and message.text != before.get("text", ""):
             history.unindex(journal, row)
+            if chat.name and chat.name.rstrip("…") in " ".join(before["text"].split()):
+                agent.chats.change(chat, name=name_from(message.text))
     journal.erase_freed()
+
+
+async def purge_chat(agent: Agent, chat: Chat) -> None:
+    """In short steps, each of which can be repeated. The chat is on the erasing shelf until the last."""
+    journal, family = agent.journal, agent.chats.family(chat.id)
+    await traces.delete_files(agent, chat, family)
+    for envelope in journal.rows(Envelope, f"SELECT * FROM outbox WHERE {_KEYS}", json.dumps(family)):
+        agent.outbox.remove(envelope)
+    for table, condition in _ROWS_OF_CHATS.items():
+        rows = journal.column(f"SELECT rowid FROM {table} WHERE {condition}", json.dumps(family))
+        for start in range(0, len(rows), STEP_ROWS):
+            with journal.transaction(durable=False):
+                sql = f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?2)) AND +{condition}"
+                journal.write(sql, family, rows[start : start + STEP_ROWS])
+            await asyncio.sleep(0)
+    with journal.transaction():
+        history.unindex(journal, 0)
+        for sql in _BLANKINGS:
+            journal.write(sql, family)
+        facts = [f"{name} {each}" for name in _FACTS for each in family]
+        journal.write("DELETE FROM facts WHERE name IN (SELECT value FROM json_each(?))", facts)
+        journal.write("DELETE FROM facts WHERE name GLOB ?", f"pictures rejected {chat.id} *")
+        journal.write("UPDATE inbox SET payload = NULL WHERE state = 'set aside'")
+        for name in _LISTS_BY_CHAT:
+            if notes := journal.recall(name):
+                journal.note(name, [note for note in notes if note[0] not in family])
+        journal.erase_freed()
 
 
 def _without(copy: re.Pattern[str], value: Any, prose: bool = False) -> Any:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.memory import words
 from agent.memory.purge import purge
 from agent.store.chats import Chat
@@ -44,7 +45,7 @@ class Memories:
     def get(self, number: int) -> Memory:
         if found := self._select("WHERE id = ?", number):
             return found[0]
-        raise Problem(f"There is no memory {number}.")
+        raise Problem(tr("There is no memory {number}.", number=number))
 
     def newest(self, chat: Chat | None = None, limit: int = MOST, pinned: bool = False) -> list[Memory]:
         """With a chat, only those that hold in its project."""
@@ -60,9 +61,9 @@ class Memories:
     def checked(self, text: str, category: str) -> tuple[str, str]:
         text, category = self._agent.secrets.mask(text).strip(), " ".join(category.lower().split()) or "fact"
         if not 0 < len(text) <= MAX_TEXT:
-            raise Problem(f"A memory has 1 to {MAX_TEXT} characters. Keep each to one fact.")
+            raise Problem(tr("A memory has 1 to {most} characters. Keep each to one fact.", most=MAX_TEXT))
         if len(category) > MAX_CATEGORY:
-            raise Problem(f"A category has at most {MAX_CATEGORY} characters.")
+            raise Problem(tr("A category has at most {most} characters.", most=MAX_CATEGORY))
         return text, category
 
     def add(self, text: str, category: str, project_id: int | None) -> Memory:
@@ -71,7 +72,7 @@ class Memories:
         if known := self._select("WHERE text = ? AND project_id IS ?", text, project_id):
             return known[0]
         if self._journal.value("SELECT count(*) FROM memories") >= MOST:
-            raise Problem(f"There are already {MOST} memories. /memory deletes some.")
+            raise Problem(tr("There are already {most} memories. /memory deletes some.", most=MOST))
         with self._journal.transaction():
             memory = self.get(
                 self._journal.insert("memories", text=text, category=category, project_id=project_id)
@@ -89,7 +90,9 @@ class Memories:
             "WHERE pinned AND id != ? AND coalesce(project_id = ?, 1)", old.id, new.project_id
         )
         if grows and sum(len(each.text) for each in [*beside, new]) > MAX_PINNED:
-            raise Problem(f"Pinned memories can have {MAX_PINNED:,} characters in all. Unpin one first.")
+            raise Problem(
+                tr("Pinned memories can have {most:,} characters in all. Unpin one first.", most=MAX_PINNED)
+            )
         with self._journal.transaction():
             self._journal.update("memories", old.id, **new._asdict())
             self._reindex()

@@ -9,6 +9,7 @@ from pydantic import Field
 from agent.actions import Action, Effect
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Button, Letter
 from agent.memory import history
 from agent.memory.history import Said
@@ -31,21 +32,23 @@ def _memories(context: Context) -> Memories:
 
 
 def announce(agent: Agent, chat: Chat, memory: Memory) -> None:
-    forget = Button(label="Forget", data=f"forget:{memory.seal}")
-    letter = Letter(title="Remembered", text=memory.text, note=about(agent, memory), buttons=[[forget]])
+    forget = Button(label=tr("Forget"), data=f"forget:{memory.seal}")
+    letter = Letter(title=tr("Remembered"), text=memory.text, note=about(agent, memory), buttons=[[forget]])
     lifecycle.tell(agent, chat, letter, f"memory:{memory.id}")
 
 
 def about(agent: Agent, memory: Memory) -> str:
     project = agent.projects.find(memory.project_id) if memory.project_id else None
-    where = memory.project_id and (project.name if project else "a removed project")
-    return " · ".join(filter(None, [f"#{memory.id}", memory.category, where or "", "pinned" * memory.pinned]))
+    where = memory.project_id and (project.name if project else tr("a removed project"))
+    return " · ".join(
+        filter(None, [f"#{memory.id}", memory.category, where or "", tr("pinned") * memory.pinned])
+    )
 
 
 def forget(agent: Agent, chat: Chat, memory: Memory) -> None:
     with agent.journal.transaction():
         Memories(agent).forget(memory)
-        agent.outbox.revise(chat.address, Letter(text="Forgotten."), f"memory:{memory.id}")
+        agent.outbox.revise(chat.address, Letter(text=tr("Forgotten.")), f"memory:{memory.id}")
 
 
 def plan_remember(context: Context, text: str, category: str, project: bool) -> Plan:
@@ -60,8 +63,14 @@ def plan_remember(context: Context, text: str, category: str, project: bool) -> 
         return f"Remembered as #{memory.id}."
 
     # The text stays out of the subject, which the progress card would keep a piece of.
-    subject = f"{category}, for {'this project' if project else 'every chat'}"
-    action = Action("Remember", Effect.STANDING, subject, text, always_asks=memories.mode(chat) == "review")
+    subject = (
+        tr("{category}, for this project", category=category)
+        if project
+        else tr("{category}, for every chat", category=category)
+    )
+    action = Action(
+        tr("Remember"), Effect.STANDING, subject, text, always_asks=memories.mode(chat) == "review"
+    )
     return Plan(action, perform)
 
 
@@ -73,7 +82,7 @@ async def search_memories(context: Context, query: str = "") -> Plan:
         found = memories.matching(query, chat, 30) if query.strip() else memories.newest(chat, 30)
         return lines(*(memory.line for memory in found)) or "No memory matches."
 
-    return Plan(Action("Search memories", Effect.READ, "memories"), perform)
+    return Plan(Action(tr("Search memories"), Effect.READ, tr("memories")), perform)
 
 
 async def forget_memory(context: Context, number: Number) -> Plan:
@@ -84,7 +93,9 @@ async def forget_memory(context: Context, number: Number) -> Plan:
         forget(context.agent, context.chat, memory)
         return "Forgotten."
 
-    action = Action("Forget", Effect.STANDING, f"#{number}", memory.text, risk="deletes a memory for good")
+    action = Action(
+        tr("Forget"), Effect.STANDING, f"#{number}", memory.text, risk=tr("deletes a memory for good")
+    )
     return Plan(action, perform)
 
 
@@ -114,7 +125,7 @@ async def search_chats(context: Context, query: str, before: Number | None = Non
             return transcript(context.agent, [*map(excerpt, hits)], 2 * EXCERPT)
         return "No message holds all of those words. Try fewer, or others."
 
-    return Plan(Action("Search chats", Effect.READ, "earlier chats"), perform)
+    return Plan(Action(tr("Search chats"), Effect.READ, tr("earlier chats")), perform)
 
 
 async def read_chat(context: Context, message: Number) -> Plan:
@@ -126,7 +137,9 @@ async def read_chat(context: Context, message: Number) -> Plan:
             raise Problem(f"There is no message {message} to read.")
         return transcript(context.agent, said, 3000)
 
-    return Plan(Action("Read a chat", Effect.READ, f"around message {message}"), perform)
+    return Plan(
+        Action(tr("Read a chat"), Effect.READ, tr("around message {number}", number=message)), perform
+    )
 
 
 def group() -> list[Tool]:

@@ -1,14 +1,34 @@
 """Chats. Each address has one current chat; a scheduled run or an errand gets its own."""
 
 import json
+import re
 from enum import StrEnum
 from typing import Any
 
 from pydantic import BaseModel, Json, model_validator
 
 from agent.config import AgentConfig, Mode
+from agent.language import tr
 from agent.letters import Address
 from agent.store.journal import Journal
+from agent.text import one_line
+
+LONGEST_NAME = 40
+OWNERS = "parent_id IS NULL AND NOT scheduled"  # the chats that the owner writes in
+_OWN_LINE = re.compile(r"^(?![\[>]|```).*\w.*", re.M)
+
+
+def name_from(text: str) -> str:
+    """The first line that is neither quoted nor a note of ours."""
+    return one_line(line[0], LONGEST_NAME) if (line := _OWN_LINE.search(text)) else ""
+
+
+class Shelf(StrEnum):
+    OPEN = "open"
+    PINNED = "pinned"
+    ARCHIVED = "archived"
+    ERASING = "erasing"
+    ERASED = "erased"  # Only a blank row is left, for the spending and checkpoints that point to it.
 
 
 class Access(StrEnum):
@@ -26,7 +46,11 @@ class Chat(BaseModel):
     errand: bool  # its calls were given at the start, and it has no model
     stranger: bool  # other people's text started it, or the chat that it works for
     parent_id: int | None  # the chat that it works for
-    title: str
+    title: str  # heads its letters; empty for the chat that the owner is in
+    name: str = ""  # what /chats calls it
+    current: bool = True
+    shelf: Shelf = Shelf.OPEN
+    aside: bool = False  # a side question
     model: str
     mode: Mode
     project_id: int  # its primary project
@@ -50,13 +74,26 @@ class Chat(BaseModel):
         return {**columns, **settings}
 
     @property
+    def label(self) -> str:
+        return self.name or tr("Untitled chat")
+
+    @property
+    def is_left(self) -> bool:
+        """The owner wrote in it, and has since gone to another."""
+        return not (self.current or self.parent_id or self.scheduled)
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.shelf in (Shelf.ERASING, Shelf.ERASED)
+
+    @property
     def address(self) -> Address:
         return Address(self.channel, self.topic)
 
     @property
     def in_background(self) -> bool:
         """The owner is not watching it, so it shows no work in progress."""
-        return self.scheduled or bool(self.serves_call)
+        return self.scheduled or bool(self.serves_call) or self.is_left
 
     @property
     def scope(self) -> dict[str, object]:
@@ -72,7 +109,7 @@ class Chats:
     def _where(self, condition: str, *values: object) -> list[Chat]:
         sql = (
             "SELECT id, channel, topic, scheduled, errand, stranger, parent_id, title, tool_groups,"
-            " context_start, schedule_id, dollar_limit,"
+            " context_start, schedule_id, dollar_limit, name, current, shelf, aside,"
             " serves_call, read_only, talk_only, handed_to, instructions,"
             " (SELECT settings FROM runs WHERE chat_id = chats.id AND state != 'ended') AS run_settings,"
             " project_id, also_sees, planning, coalesce(CASE WHEN planning THEN ? END, model, ?) AS model,"
@@ -83,10 +120,35 @@ class Chats:
         for chat in chats:
             if chat.serves_call and chat.parent_id:  # A subagent has no mode of its own.
                 chat.mode = self.get(chat.parent_id).mode
+            if chat.is_left and not chat.title:
+                chat.title = f"💬 {chat.label}"
         return chats
 
     def get(self, chat_id: int) -> Chat:
         return self._where("id = ?", chat_id)[0]
+
+    def find(self, chat_id: int) -> Chat | None:
+        """One of the owner's, unless it was deleted."""
+        return next(
+            (each for each in self._where(f"id = ? AND {OWNERS}", chat_id) if not each.is_deleted), None
+        )
+
+    def listed(self, channel: str, *shelves: Shelf) -> list[int]:
+        """The pinned come first, and then the latest used. One that was left empty is not worth a line."""
+        sql = (
+            "SELECT id, (SELECT max(id) FROM log WHERE chat_id = chats.id) AS latest FROM chats"
+            f" WHERE {OWNERS} AND channel = ? AND shelf IN ({', '.join('?' * len(shelves))})"
+            " AND (latest OR name != '') ORDER BY shelf != 'pinned', latest DESC"
+        )
+        return self._journal.column(sql, channel, *shelves)
+
+    def family(self, chat_id: int) -> list[int]:
+        """The chat, and all that worked for it or on it."""
+        sql = (
+            "WITH RECURSIVE family (id) AS (SELECT ? UNION SELECT chats.id FROM family"
+            " JOIN chats ON parent_id = family.id OR about = family.id) SELECT id FROM family"
+        )
+        return self._journal.column(sql, chat_id)
 
     def current(self, address: Address) -> Chat:
         found = self._where("channel = ? AND topic = ? AND current", *address)
@@ -115,6 +177,18 @@ class Chats:
         self._journal.write(
             f"INSERT INTO chats (current, {kept}) SELECT 1, {kept} FROM chats WHERE id = ?", chat.id
         )
+
+    def enter(self, chat: Chat, address: Address) -> None:
+        """Make it the current one there."""
+        self._journal.write(
+            "UPDATE chats SET current = 0 WHERE channel = ? AND topic = ? AND current", *address
+        )
+        shelf = Shelf.OPEN if chat.shelf is Shelf.ARCHIVED else chat.shelf
+        self.change(chat, current=True, shelf=shelf, **address._asdict())
+
+    def follow_default(self, setting: str) -> None:
+        """Also in the chats that the owner has left, and may come back to."""
+        self._journal.write(f"UPDATE chats SET {setting} = NULL WHERE {OWNERS}")
 
     def add(self, address: Address, **columns: object) -> Chat:
         """A chat that reports to `address` without becoming its current one."""

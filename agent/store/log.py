@@ -1,6 +1,7 @@
-"""Each chat's messages. Rows are added and never removed; the model sees those from `context_start` on."""
+"""Each chat's messages. Only deleting the chat removes a row; the model sees those from `context_start` on."""
 
 import time
+from collections.abc import Sequence
 
 from pydantic import BaseModel, Json
 
@@ -9,6 +10,7 @@ from agent.secrets import Secrets
 from agent.shrinking import last_to_stub, stubbed, without_reasoning
 from agent.store.chats import Chat
 from agent.store.journal import Journal
+from agent.store.runs import Run
 
 _IN_CONTEXT = "FROM log WHERE chat_id = ? AND id >= ? AND NOT superseded"
 
@@ -16,12 +18,24 @@ SUMMARY = "summary"  # the source of one
 MOST_ENTRIES = 1000  # A context of this many is compacted, and no turn reads over twice as many.
 NEWEST_PICTURES = 3  # Each one is paid for again in every request.
 LARGEST_ALBUM = 10
+CHATS_KEPT_PARSED = 3
 
 
 class Entry(BaseModel):
     id: int
     message: Json[Message]
     source: str
+
+
+def _as_seen(row: int, stored: str, source: str, stub: bool, rewritten: bool) -> Entry:
+    entry = Entry.model_validate({"id": row, "message": stored, "source": source})
+    if stub:
+        entry.message = stubbed(entry.message)
+    if source == SUMMARY:
+        entry.message = Message(role="user", text=entry.message.text)
+    elif rewritten and entry.message.role == "assistant":
+        entry.message = without_reasoning(entry.message)
+    return entry
 
 
 def _last_album(entries: list[Entry]) -> int:
@@ -38,6 +52,7 @@ class Log:
     def __init__(self, journal: Journal, secrets: Secrets) -> None:
         self._journal, self._secrets = journal, secrets
         self.pictures = journal.path.parent / "pictures"
+        self._parsed: dict[int, dict[object, Entry]] = {}  # by chat, the latest used last
 
     def append(
         self, chat_id: int, message: Message, source: str, untrusted: bool = False, local: bool = False
@@ -49,20 +64,19 @@ class Log:
 
     def context(self, chat: Chat) -> list[Entry]:
         """A summary comes first, and as a user's message, though it was the last to be written."""
-        sql = f"SELECT id, message, source {_IN_CONTEXT} ORDER BY id DESC LIMIT {2 * MOST_ENTRIES}"
-        entries = self._journal.rows(Entry, sql, chat.id, chat.context_start)
-        entries.sort(key=lambda entry: (entry.source != SUMMARY, entry.id))
         rewritten = self._journal.recall(f"rewritten at {chat.id}") or 0
         stubs_until = self._journal.recall(f"stubs until {chat.id}") or 0
-        for entry in entries:
-            if entry.id <= stubs_until:
-                entry.message = stubbed(entry.message)
-            if entry.source == SUMMARY:
-                entry.message = Message(role="user", text=entry.message.text)
-            elif entry.id <= rewritten and entry.message.role == "assistant":
-                entry.message = without_reasoning(entry.message)
-        self._choose_pictures(chat, [entry for entry in entries if entry.message.images])
-        return entries
+        sql = f"SELECT id, message, source {_IN_CONTEXT} ORDER BY id DESC LIMIT {2 * MOST_ENTRIES}"
+        known, parsed = self._parsed.pop(chat.id, {}), dict[object, Entry]()
+        for row, stored, source in self._journal.db.conn.execute(sql, (chat.id, chat.context_start)):
+            # The key covers all that an entry is made from, so no rollback or purge can leave a stale one.
+            key = row, hash(stored), source, row <= stubs_until, row <= rewritten
+            parsed[key] = known.get(key) or _as_seen(row, stored, *key[2:])
+        self._parsed = dict([*self._parsed.items(), (chat.id, parsed)][-CHATS_KEPT_PARSED:])
+        entries = sorted(reversed(parsed.values()), key=lambda entry: entry.source != SUMMARY)
+        illustrated = {entry.id: entry.model_copy() for entry in entries if entry.message.images}
+        self._choose_pictures(chat, [*illustrated.values()])
+        return [illustrated.get(entry.id, entry) for entry in entries] if illustrated else entries
 
     def _choose_pictures(self, chat: Chat, entries: list[Entry]) -> None:
         room = max(NEWEST_PICTURES, _last_album(entries))
@@ -131,6 +145,31 @@ class Log:
     def _any(self, chat: Chat, flag: str) -> bool:
         sql = f"SELECT 1 {_IN_CONTEXT} AND {flag} LIMIT 1"
         return bool(self._journal.value(sql, chat.id, chat.context_start))
+
+    def marks_until(self, chat_id: int, row: int) -> tuple[bool, bool]:
+        """Whether the model had read other people's text, and local data, when it wrote this row."""
+        sql = "SELECT 1 FROM log WHERE chat_id = ? AND id <= ? AND {} LIMIT 1"
+        untrusted, local = (self._journal.value(sql.format(f), chat_id, row) for f in ("untrusted", "local"))
+        return bool(untrusted), bool(local)
+
+    def answer(self, run: Run) -> Entry | None:
+        """What the run ended with, even if /retry has replaced it since."""
+        sql = (
+            "SELECT id, message, source FROM log WHERE chat_id = ? AND source = 'model' AND at BETWEEN ? AND"
+            " (SELECT ended_at FROM runs WHERE id = ? AND outcome = 'done') ORDER BY id DESC LIMIT 1"
+        )
+        return self._journal.row(Entry, sql, run.chat_id, run.started_at, run.id)
+
+    def ids(self, chat: Chat, start: int = 0) -> list[int]:
+        return self._journal.column(f"SELECT id {_IN_CONTEXT} ORDER BY id", chat.id, start)
+
+    def copy(self, rows: Sequence[int], target: Chat) -> None:
+        columns = "message, source, untrusted, local, at"
+        sql = (
+            f"INSERT INTO log (chat_id, {columns}) SELECT ?, {columns} FROM log"
+            " WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        )
+        self._journal.write(sql, target.id, list(rows))
 
     def supersede(self, entry: Entry) -> None:
         self._journal.update("log", entry.id, superseded=True)

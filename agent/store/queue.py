@@ -10,6 +10,7 @@ class Prompt(BaseModel):
     at: float
     source: str = "owner"
     untrusted: bool = False  # it holds other people's text
+    local: bool = False  # it holds data from this machine
     held: bool = False  # it waits for the end of the run, not just for the next step
     images: list[str] = []  # names from `media.keep`
     parcel: str = ""  # describes a file that has yet to be fetched; till then this only keeps its place
@@ -17,6 +18,7 @@ class Prompt(BaseModel):
 
 class Queued(Prompt):
     id: int
+    place: int | None = None  # in the queue, if the owner moved it; else its id says
     images: Json[list[str]] = []
 
 
@@ -29,7 +31,12 @@ class Queue:
         self._journal.insert("queue", chat_id=chat_id, **prompt.model_dump())
 
     def waiting(self, chat_id: int) -> list[Queued]:
-        return self._journal.rows(Queued, "SELECT * FROM queue WHERE chat_id = ? ORDER BY id", chat_id)
+        sql = "SELECT * FROM queue WHERE chat_id = ? ORDER BY coalesce(place, id)"
+        return self._journal.rows(Queued, sql, chat_id)
+
+    def swap(self, one: Queued, other: Queued) -> None:
+        self._journal.update("queue", one.id, place=other.place or other.id)
+        self._journal.update("queue", other.id, place=one.place or one.id)
 
     def interjections(self, chat_id: int) -> list[Queued]:
         return [prompt for prompt in self.waiting(chat_id) if not (prompt.held or prompt.parcel)]

@@ -80,6 +80,11 @@ class Runs:
     def find(self, run_id: int) -> Run | None:
         return self._journal.row(Run, "SELECT * FROM runs WHERE id = ?", run_id)
 
+    def answering_under(self, key: str) -> Run | None:
+        """The run that has, or had, this `answer_key`."""
+        kind, _, rest = key.partition(":")
+        return self.find(int(rest.partition(":")[0])) if kind == "answer" else None
+
     def latest(self, chat_id: int) -> Run | None:
         return self._journal.row(
             Run, "SELECT * FROM runs WHERE chat_id = ? ORDER BY id DESC LIMIT 1", chat_id

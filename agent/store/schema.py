@@ -186,3 +186,28 @@ def m001_first_tables(db: Database) -> None:
         )
         """,
     )
+
+
+@schema()
+def m002_many_chats(db: Database) -> None:
+    run_all(
+        db,
+        """
+        ALTER TABLE chats ADD COLUMN name TEXT NOT NULL DEFAULT '';
+        ALTER TABLE chats ADD COLUMN shelf TEXT NOT NULL DEFAULT 'open';
+        ALTER TABLE chats ADD COLUMN aside INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE chats ADD COLUMN about INTEGER REFERENCES chats;
+        ALTER TABLE queue ADD COLUMN local INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE queue ADD COLUMN place INTEGER;
+        CREATE INDEX chats_by_shelf ON chats (shelf) WHERE parent_id IS NULL AND NOT scheduled;
+        CREATE INDEX chats_by_parent ON chats (parent_id) WHERE parent_id IS NOT NULL;
+        CREATE INDEX chats_by_subject ON chats (about) WHERE about IS NOT NULL;
+
+        UPDATE chats SET name = coalesce((
+            SELECT trim(replace(substr(json_extract(message, '$.text'), 1, 40), char(10), ' ')) FROM log
+            WHERE chat_id = chats.id AND source IN ('owner', 'voice') AND NOT untrusted
+                AND CASE WHEN json_valid(message) THEN json_extract(message, '$.text') NOT LIKE '[%' END
+            ORDER BY id LIMIT 1
+        ), '') WHERE parent_id IS NULL AND NOT scheduled
+        """,
+    )

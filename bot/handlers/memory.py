@@ -3,6 +3,7 @@
 import re
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.memory import tools
 from agent.memory.store import Memories, Memory
@@ -11,7 +12,7 @@ from bot.handlers.paging import PAGE_SIZE, page_of
 from bot.handlers.visit import Visit, number
 from scheduler import review
 
-USAGE = """\
+USAGE = phrase("""\
 /memory WORDS searches
 /memory add TEXT
 /memory edit N TEXT
@@ -19,7 +20,7 @@ USAGE = """\
 /memory pin N, unpin N, forget N
 /memory project N, global N
 /memory off, on: for this chat
-/memory review on, off"""
+/memory review on, off""")
 
 
 def command(visit: Visit, order: str) -> None:
@@ -30,30 +31,36 @@ def command(visit: Visit, order: str) -> None:
         case "", _:
             visit.reply(_listing(visit, 0))
         case "help", "":
-            visit.reply(USAGE)
+            visit.reply(tr(USAGE))
         case "off", "":
             memories.set_mode(chat, "off")
             visit.reply(
-                "Memory is off until /memory on or /new: this chat gets no more memories and saves none, "
-                "and other chats cannot search it."
+                tr(
+                    "Memory is off until /memory on or /new: this chat gets no more memories and saves none, "
+                    "and other chats cannot search it."
+                )
             )
         case "on", "":
             memories.set_mode(chat, "on")
-            visit.reply("Memory is on in this chat.")
+            visit.reply(tr("Memory is on in this chat."))
         case "review", "on" | "off" as wanted:
             visit.reply(review.switch(visit.scheduler, chat, wanted == "on"))
         case "add", _:
             tools.announce(agent, chat, memories.add(rest, "", None))
         case "forget" | "delete", _ if numbered and not numbered[2]:
             tools.forget(agent, chat, memories.get(int(numbered[1])))
-            visit.reply("Forgotten.")
+            visit.reply(tr("Forgotten."))
         case "edit" | "category" | "pin" | "unpin" | "project" | "global" as change, _ if numbered:
             visit.reply(_change(visit, change, memories.get(int(numbered[1])), numbered[2] or ""))
         case "edit" | "category" | "pin" | "unpin" | "forget" | "delete" | "review", _:
-            raise Problem(f'I did not follow "{one_line(order)}". These work:\n{USAGE}')
+            raise Problem(
+                tr('I did not follow "{words}". These work:\n{usage}', words=one_line(order), usage=tr(USAGE))
+            )
         case _:
             found = memories.matching(rest if verb.lower() == "search" and rest else order, limit=PAGE_SIZE)
-            visit.reply(_rows(visit, found, []) if found else "No memory matches. /memory help shows more.")
+            visit.reply(
+                _rows(visit, found, []) if found else tr("No memory matches. /memory help shows more.")
+            )
 
 
 def _change(visit: Visit, change: str, old: Memory, value: str) -> Letter:
@@ -75,11 +82,15 @@ def _change(visit: Visit, change: str, old: Memory, value: str) -> Letter:
 def _card(visit: Visit, memory: Memory) -> Letter:
     pin = "unpin" if memory.pinned else "pin"
     buttons = [
-        Button(label=pin.capitalize(), data=f"memory:{pin}:{memory.id}"),
-        Button(label="Forget", data=f"forget:{memory.seal}", style="danger"),
+        Button(label=tr("Unpin") if memory.pinned else tr("Pin"), data=f"memory:{pin}:{memory.id}"),
+        Button(label=tr("Forget"), data=f"forget:{memory.seal}", style="danger"),
     ]
-    note = lines(tools.about(visit.agent, memory), f"To reword it: /memory edit {memory.id} TEXT")
-    return Letter(text=memory.text, note=note, buttons=[buttons])
+    note = lines(
+        tools.about(visit.agent, memory), tr("To reword it: /memory edit {number} TEXT", number=memory.id)
+    )
+    return Letter(
+        text=memory.text, note=note, buttons=[buttons, [Button(label=tr("‹ Back"), data="memory:page:0")]]
+    )
 
 
 def _listing(visit: Visit, page: int) -> Letter:
@@ -92,9 +103,10 @@ def _rows(visit: Visit, shown: list[Memory], turners: list[list[Button]]) -> Let
     off = Memories(visit.agent).mode(visit.chat) == "off"
     opens = [Button(label=f"#{each.id}", data=f"memory:show:{each.id}") for each in shown]
     return Letter(
-        title="Memories",
-        text="\n\n".join(f"{tools.about(visit.agent, each)}\n{each.text}" for each in shown) or "None yet.",
-        note=lines("Memory is off in this chat." * off, "/memory help lists what you can do."),
+        title=tr("Memories"),
+        text="\n\n".join(f"{tools.about(visit.agent, each)}\n{each.text}" for each in shown)
+        or tr("None yet."),
+        note=lines(tr("Memory is off in this chat.") * off, tr("/memory help lists what you can do.")),
         buttons=[row for row in (opens[:4], opens[4:]) if row] + turners,
     )
 
@@ -111,8 +123,8 @@ def tap(visit: Visit, argument: str) -> None:
 def forget(visit: Visit, seal: str) -> str:
     memory = Memories(visit.agent).get(number(seal.partition(":")[0]))
     if memory.seal != seal:
-        raise Problem(f"Memory {memory.id} now says something else. /memory shows it.")
+        raise Problem(tr("Memory {number} now says something else. /memory shows it.", number=memory.id))
     tools.forget(visit.agent, visit.chat, memory)
     if visit.key != f"memory:{memory.id}":
-        visit.redraw(Letter(text="Forgotten."))
-    return "Forgotten"
+        visit.redraw(Letter(text=tr("Forgotten.")))
+    return tr("Forgotten")

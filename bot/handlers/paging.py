@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from agent.language import tr
 from agent.letters import Button
 
 Item = TypeVar("Item")
@@ -16,7 +17,7 @@ def page_of(items: Sequence[Item], page: int, verb: str) -> tuple[Sequence[Item]
     page = min(page, last)
     turners = [
         Button(label=label, data=f"{verb}:{target}")
-        for label, target in (("‹ Previous", page - 1), ("Next ›", page + 1))
+        for label, target in ((tr("‹ Previous"), page - 1), (tr("Next ›"), page + 1))
         if 0 <= target <= last
     ]
     return items[page * PAGE_SIZE : (page + 1) * PAGE_SIZE], page, [turners] if turners else []

@@ -2,9 +2,9 @@
 
 from agent import controls
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.store.queue import Prompt
 from agent.store.runs import Outcome, Run, RunState
-from agent.text import one_line
 from bot.handlers.visit import Routes, Visit, number
 
 routes = Routes()
@@ -18,7 +18,7 @@ def _runs(visit: Visit, *states: RunState) -> list[Run]:
 def parked(visit: Visit, key: str) -> Run:
     if run := visit.agent.runs.parked_under(key):
         return run
-    raise Problem("That run is no longer paused.")
+    raise Problem(tr("That run is no longer paused."))
 
 
 def held_argument(visit: Visit, argument: str) -> Prompt:
@@ -29,17 +29,17 @@ def held_argument(visit: Visit, argument: str) -> Prompt:
     return prompt.model_copy(update={"text": text, "held": True})
 
 
-@routes.command("new", "Start a fresh chat")
+@routes.command("new", phrase("Start a fresh chat"))
 def new(visit: Visit, _: str) -> None:
     controls.stop(visit.agent, visit.chat)
     visit.agent.chats.succeed(visit.chat)
-    visit.reply("New chat. The model starts with a clean slate.")
+    visit.reply(tr("New chat. The model starts with a clean slate."))
 
 
-@routes.command("stop", "Stop what is running")
+@routes.command("stop", phrase("Stop what is running"))
 def stop(visit: Visit, _: str) -> None:
     if not (chats := visit.agent.chats.unfinished_at(visit.address)):
-        raise Problem("Nothing is running.")
+        raise Problem(tr("Nothing is running."))
     for chat in chats:
         controls.stop(visit.agent, chat)
 
@@ -48,36 +48,44 @@ def stop(visit: Visit, _: str) -> None:
 def stop_one(visit: Visit, run_id: str) -> str:
     run = visit.agent.runs.find(number(run_id))
     if not run or run.state is RunState.ENDED:
-        raise Problem("That run is already over.")
+        raise Problem(tr("That run is already over."))
     controls.stop(visit.agent, visit.agent.chats.get(run.chat_id))
-    return "Stopping"
+    return tr("Stopping")
 
 
-@routes.command("queue", "Hold a message until this run ends")
+@routes.command("queue", phrase("Hold a message until this run ends"))
 def queue(visit: Visit, text: str) -> None:
     if text:
         visit.reply(controls.say(visit.agent, visit.chat, held_argument(visit, text)))
     else:
-        waiting = "\n".join(f"• {one_line(each.text)}" for each in visit.agent.queue.waiting(visit.chat.id))
-        visit.reply(waiting or "Nothing is queued. /queue TEXT holds a message until the run ends.")
+        from bot.handlers.queue import listing
+
+        visit.reply(listing(visit.agent, visit.chat))
 
 
-@routes.command("pause", "Park the run at its next step")
+@routes.button("queue")
+def rearrange(visit: Visit, argument: str) -> str | None:
+    from bot.handlers.queue import tap
+
+    return tap(visit, argument)
+
+
+@routes.command("pause", phrase("Park the run at its next step"))
 def pause(visit: Visit, _: str) -> None:
     if not (runs := _runs(visit, RunState.RUNNING)):
-        raise Problem("Nothing is running.")
+        raise Problem(tr("Nothing is running."))
     for run in runs:
         controls.pause(visit.agent, run)
-    visit.reply("Pausing at the next step. /stop does not wait for it.")
+    visit.reply(tr("Pausing at the next step. /stop does not wait for it."))
 
 
-@routes.command("resume", "Go on with a paused run")
+@routes.command("resume", phrase("Go on with a paused run"))
 def resume(visit: Visit, _: str) -> None:
     if not (runs := _runs(visit, RunState.PAUSING, RunState.PARKED)):
-        raise Problem("Nothing is paused.")
+        raise Problem(tr("Nothing is paused."))
     for run in runs:
         controls.resume(visit.agent, run)
-    visit.reply("Going on.")
+    visit.reply(tr("Going on."))
 
 
 @routes.button("resume")
@@ -94,7 +102,7 @@ def clear_provider(visit: Visit, key: str) -> None:
     controls.resume(agent, run)
 
 
-@routes.command("retry", "Ask the model again")
+@routes.command("retry", phrase("Ask the model again"))
 def retry(visit: Visit, _: str) -> None:
     controls.retry(visit.agent, visit.chat)
 
@@ -104,14 +112,16 @@ def retry_failed(visit: Visit, run_id: str) -> str:
     agent = visit.agent
     run = agent.runs.find(number(run_id))
     if not run or run.outcome is not Outcome.FAILED or agent.runs.latest(run.chat_id) != run:
-        raise Problem("The chat has moved on since then.")
+        raise Problem(tr("The chat has moved on since then."))
     chat = agent.chats.get(run.chat_id)
-    if not chat.scheduled and chat != agent.chats.current(chat.address):
-        raise Problem("That was before /new. Send the message again.")
+    if chat.aside:
+        raise Problem(tr("Send the side question again, with /btw."))
+    if not (chat.scheduled or chat.current):
+        raise Problem(tr("That was before /new or a switch. Send the message again, or go back with /chats."))
     controls.retry(agent, chat)
-    return "Trying again"
+    return tr("Trying again")
 
 
 @routes.button("resend")
 def resend(visit: Visit, key: str) -> str:
-    return "Sending" if visit.agent.outbox.try_again(key) else "Already sent again"
+    return tr("Sending") if visit.agent.outbox.try_again(key) else tr("Already sent again")

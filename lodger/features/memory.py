@@ -1,5 +1,6 @@
 """Memories, chat search and the nightly review. Only their tables are loaded until they are used."""
 
+from agent.language import phrase
 from agent.memory.schema import schema
 from agent.store.chats import Chat
 from agent.toolbox import Context, Plan, Tool
@@ -42,7 +43,7 @@ def attach(app: App) -> None:
     handlers = "bot.handlers.memory"
     app.desk.add(
         Routes(
-            {"memory": Command("Search, edit and delete memories", later(handlers, "command"))},
+            {"memory": Command(phrase("Search, edit and delete memories"), later(handlers, "command"))},
             {"memory": later(handlers, "tap"), "forget": later(handlers, "forget")},
         )
     )

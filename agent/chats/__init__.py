@@ -1,0 +1,1 @@
+"""Whole chats: copying them, and writing them out."""
