@@ -1,7 +1,5 @@
 """Moments that cannot be reached from outside, so a little code is planted in the process."""
 
-import sys
-
 from tests.standins import wait_for
 from tests.tasks import Task, reply_to, shell
 
@@ -22,13 +20,8 @@ agent.hooks.Hooks.__init__ = lambda hooks: start(hooks) or hooks.before_call.app
 """
 
 
-def plant(lodger, code):
-    launch = "import runpy; runpy.run_module('lodger', run_name='__main__')"
-    lodger.program = [sys.executable, "-P", "-c", f"{code}\n{launch}"]
-
-
 def test_an_update_that_kills_the_process_three_times_is_set_aside(lodger, telegram):
-    plant(lodger, DEADLY_UPDATE)
+    lodger.plant(DEADLY_UPDATE)
     telegram.say("deadly")
     for _ in range(3):
         assert lodger.start(wait=False).process.wait(30) == 9
@@ -38,7 +31,7 @@ def test_an_update_that_kills_the_process_three_times_is_set_aside(lodger, teleg
 
 
 def test_a_mode_lowered_while_a_call_is_prepared_holds_for_that_call(lodger, telegram):
-    plant(lodger, SLOW_PREPARATION)
+    lodger.plant(SLOW_PREPARATION)
     (lodger.folder / "hold").touch()
     lodger.start(mode="full")
     task = Task(lodger, shell("touch made"))

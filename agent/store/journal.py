@@ -1,5 +1,6 @@
 """The SQLite file that holds all state."""
 
+import asyncio
 import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -16,9 +17,14 @@ from agent.errors import Problem
 Row = TypeVar("Row", bound=BaseModel)
 
 
+def is_damage(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 class Journal:
     def __init__(self, path: Path, schemas: Sequence[Migrations]) -> None:
         self.path = path
+        self.damaged = asyncio.Event()
         self._after_commit: list[Callable[[], object]] = []
         try:
             self.db = Database(path, execute_plugins=False)
@@ -60,10 +66,18 @@ class Journal:
         try:
             with self.db.atomic():
                 yield
+        except sqlite3.Error as error:
+            self.notice(error)
+            raise
         finally:
             callbacks, self._after_commit = self._after_commit, []
         for callback in callbacks:
             callback()
+
+    def notice(self, error: sqlite3.Error) -> None:
+        if is_damage(error):
+            self.damaged.set()
+            self.db.conn.execute("PRAGMA shrink_memory")  # So that the next try reads the page anew.
 
     def after_commit(self, callback: Callable[[], object]) -> None:
         if self.db.conn.in_transaction:
@@ -89,15 +103,22 @@ class Journal:
                 self.note("erasing", None)
 
     def rows(self, kind: type[Row], sql: str, *values: object) -> list[Row]:
-        cursor = self.db.conn.execute(sql, values)
-        names = [column[0] for column in cursor.description]
-        return [kind.model_validate(dict(zip(names, row, strict=True))) for row in cursor]
+        names, found = self._read(sql, values)
+        return [kind.model_validate(dict(zip(names, row, strict=True))) for row in found]
 
     def row(self, kind: type[Row], sql: str, *values: object) -> Row | None:
         return next(iter(self.rows(kind, sql, *values)), None)
 
     def column(self, sql: str, *values: object) -> list[Any]:
-        return [row[0] for row in self.db.conn.execute(sql, values)]
+        return [row[0] for row in self._read(sql, values)[1]]
+
+    def _read(self, sql: str, values: Sequence[object]) -> tuple[list[str], list[Any]]:
+        try:
+            cursor = self.db.conn.execute(sql, values)
+            return [column[0] for column in cursor.description or ()], cursor.fetchall()
+        except sqlite3.Error as error:
+            self.notice(error)
+            raise
 
     def value(self, sql: str, *values: object) -> Any:
         return next(iter(self.column(sql, *values)), None)

@@ -16,6 +16,7 @@ from typing import BinaryIO
 
 from agent.defaults import adopt_changed_defaults
 from agent.errors import Problem
+from agent.store.journal import is_damage
 from agent.text import lines
 from bot.endurance import Guard
 from lodger import __version__
@@ -23,7 +24,7 @@ from lodger.app import App, Operation
 from lodger.launching import SUPERVISED, own_command
 from lodger.lock import try_lock
 from lodger.paths import Paths
-from lodger.service import failed_start, health, last_good, logs
+from lodger.service import damage, failed_start, health, last_good, logs
 from lodger.service.control import Control
 from lodger.service.gaps import Gaps
 from lodger.setup.qr import show_pairing_link
@@ -91,6 +92,8 @@ class Service:
 
     def explain(self, error: Exception) -> Problem:
         logger.error("lodger stopped on an error", exc_info=error)
+        if is_damage(error):
+            return Problem(damage.advice(self._paths.journal))
         return Problem(f"lodger stopped on an error ({type(error).__name__}). See {self._paths.log}.")
 
     def start_again_if_asked(self) -> None:
@@ -136,7 +139,7 @@ class Service:
                     parts.append(group.create_task(attend()))
                 await ending.wait()
                 self._leave_in_time()
-                with contextlib.suppress(sqlite3.OperationalError):
+                with contextlib.suppress(sqlite3.Error):
                     app.agent.journal.note("running", False)
                 for part in parts:
                     part.cancel()
