@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from agent.errors import Problem
+from agent.quiet import hours_in
 from agent.zones import zone_named
 
 
@@ -50,6 +51,13 @@ def _zone_name(name: str) -> str:
         raise ValueError(str(problem)) from None
 
 
+def _quiet_hours(text: str) -> str:
+    hours = text and hours_in(text)
+    if hours is None or (hours and hours[:5] == hours[6:]):
+        raise ValueError('write two different times, such as "22:00-07:00"')
+    return hours
+
+
 def _header_safe(key: str) -> str:
     if not (key.isascii() and key.isprintable()):
         raise ValueError("it holds a character that no key has; copy it again")
@@ -65,6 +73,10 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
 
     _fold_keys = model_validator(mode="before")(with_folded_keys)
+
+    def adopt(self, **checked: object) -> None:
+        """Change it in place, so that all who hold it see the new values."""
+        self.__dict__.update(checked)
 
 
 class Mode(StrEnum):
@@ -90,6 +102,9 @@ class AgentConfig(Section):
     language: Annotated[Literal["auto", "en", "zh", "ru", "ar", "id"], BeforeValidator(folded)] = "auto"
     progress: Annotated[Literal["none", "brief", "full"], BeforeValidator(folded)] = "brief"
     suggestions: bool = True
+    style: Annotated[Literal["terse", "brief", "full"], BeforeValidator(folded)] = "brief"
+    persona: Annotated[str, Field(max_length=2000)] = ""
+    quiet_hours: Annotated[str, AfterValidator(_quiet_hours)] = ""
 
 
 class LimitsConfig(Section):

@@ -1,6 +1,7 @@
 """Everything that a step, a tool or a channel needs, in one place."""
 
 from collections.abc import Callable
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from agent.config import AgentConfig
@@ -8,6 +9,7 @@ from agent.events import Event
 from agent.hooks import Hooks
 from agent.hosts.registry import Hosts, file_system
 from agent.providers import Providers
+from agent.quiet import is_quiet
 from agent.secrets import Secrets
 from agent.store.calls import Calls
 from agent.store.chats import Access, Chat, Chats
@@ -56,6 +58,9 @@ class Agent:
         """The default project's, for what belongs to no chat."""
         project = self.projects.default
         return Workspace(self.hosts.get(LOCAL), project.root, self.own, project, project.read_only)
+
+    def may_sound(self) -> bool:
+        return not is_quiet(self.config.quiet_hours, datetime.now(self.zone))
 
     def workspace_for(self, chat: Chat) -> Workspace:
         project = self.projects.get(chat.project_id)

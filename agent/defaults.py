@@ -22,21 +22,23 @@ def adopt_changed_defaults(agent: Agent) -> None:
                     mode=agent.config.mode,
                 )
                 agent.outbox.post(chat.address, Letter(text=text, notify=True))
-    _overlay(agent, chosen)
+    agent.config.adopt(**chosen)
 
 
 def choose(agent: Agent, **settings: object) -> None:
     """Override the config file, until that setting changes there. Call it inside a transaction."""
     agent.journal.note("chosen", (agent.journal.recall("chosen") or {}) | settings)
     _withdraw_own_choices(agent, [*settings])
-    _overlay(agent, settings)
+    agent.config.adopt(**settings)
+
+
+def adopt_mode(agent: Agent) -> None:
+    """After /settings has changed it in the config, so that the next start sees nothing new."""
+    agent.journal.note("defaults", (agent.journal.recall("defaults") or {}) | {"mode": agent.config.mode})
+    _withdraw_own_choices(agent, ["mode"])
 
 
 def _withdraw_own_choices(agent: Agent, settings: list[str]) -> None:
     if columns := {name: None for name in settings if name in ("model", "mode")}:
         for chat in agent.chats.all_current():
             agent.chats.change(chat, **columns)
-
-
-def _overlay(agent: Agent, settings: dict[str, object]) -> None:
-    agent.config = agent.chats.defaults = agent.config.model_copy(update=settings)

@@ -2,7 +2,19 @@
 
 from collections.abc import Sequence
 
+from agent.config import AgentConfig
 from agent.store.projects import LOCAL, Project
+
+STYLES = {
+    "terse": "The owner wants terse answers: the result alone, in as few words as will do.",
+    "brief": "",
+    "full": "The owner wants full answers rather than brief ones: give the reasons, details and examples.",
+}
+
+
+def manner(config: AgentConfig) -> str:
+    persona = config.persona and f"The owner gave you this persona:\n{config.persona}"
+    return "\n\n".join(filter(None, [STYLES[config.style], persona]))
 
 
 def system_prompt(project: Project, catalogue: str, instructions: Sequence[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from agent.actions import Action, Effect
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Button, Letter
 from agent.providers.base import ToolSpec
 from agent.received import FOLDER
@@ -58,11 +59,11 @@ async def continue_in_code(context: Context, plan: str) -> Plan:
             [Button(label=project.name, data=f"tocode:{context.call.id}:{project.id}")]
             for project in context.agent.projects.all()[:MAX_PROJECTS]
         ]
-        note = "Pick a project to take this plan to. Nothing runs until you send a message there."
-        card = Letter(title="Continue in Code", markdown=plan, note=note, buttons=buttons)
+        note = tr("Pick a project to take this plan to. Nothing runs until you send a message there.")
+        card = Letter(title=tr("Continue in Code"), markdown=plan, note=note, buttons=buttons)
         return Result("The owner has the plan on a card, and may take it to a project.", [card])
 
-    return Plan(Action("Continue in Code", Effect.NONE), perform)
+    return Plan(Action(tr("Continue in Code"), Effect.NONE), perform)
 
 
 CONTINUE_IN_CODE = Tool(continue_in_code, unlisted=True)

@@ -12,7 +12,7 @@ from agent.core import Agent
 from agent.language import spoken, tr, trn
 from agent.letters import Address, Letter
 from bot.api import Api, Cause, Trouble
-from bot.budget import Backoff, Budget
+from bot.budget import Backoff
 from bot.config import TelegramConfig
 from bot.courier import CHANNEL, Courier
 from bot.desk import Desk
@@ -36,8 +36,8 @@ class TelegramChannel:
     ) -> None:
         self._agent, self._desk, self.api = agent, desk, api
         self.pairing = Pairing(agent.journal, api.bot_id, config.owner_id)
-        self.poller = Poller(api, config.poll_seconds, heartbeat, on_wake)
-        self._courier = Courier(agent, api, Budget(config.messages_per_second), self.pairing.owner)
+        self.poller = Poller(api, config, heartbeat, on_wake)
+        self._courier = Courier(agent, api, config, self.pairing.owner)
         self._reception = Reception(agent, desk, api.bot_id, self.pairing, self._toast)
         self._tasks = asyncio.TaskGroup()
         self._greeted: int | None = None
@@ -102,7 +102,9 @@ class TelegramChannel:
         lines = [self.poller.status() if self.pairing.owner() else tr("Telegram: not paired")]
         if trouble := self._courier.trouble:
             n = self._agent.outbox.backlog(CHANNEL)
-            lines.append(trn("{n} message to send: {why}", "{n} messages to send: {why}", n, why=trouble))
+            lines.append(
+                "⚠️ " + trn("{n} message to send: {why}", "{n} messages to send: {why}", n, why=trouble)
+            )
         return "\n".join(lines)
 
     def receive(self, updates: list[dict[str, Any]]) -> None:

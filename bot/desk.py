@@ -37,9 +37,13 @@ class Desk:
         visit = self._visit(address, typed=typed)
         command = _COMMAND.fullmatch(typed.own_words or "")
         name, argument = (command[1].lower(), (command[2] or "").strip()) if command else ("", "")
+        data, key = visit.end_awaiting() or ("", None)
         try:
             if name in self._routes.commands:
                 self._routes.commands[name].handle(visit, argument)
+            elif data and typed.own_words and not name and typed.reply_key in (None, key):
+                verb, _, argument = data.partition(":")
+                self._routes.buttons[verb](self._visit(address, typed, key), argument)
             elif any(take(visit) for take in self.takers):
                 return
             elif name and (
@@ -60,10 +64,12 @@ class Desk:
     def tap(self, address: Address, data: str, key: str | None) -> str:
         """Returns a few words on what came of it. `key` is that of the letter that carried the button."""
         verb, _, argument = data.partition(":")
+        visit = self._visit(address, key=key)
+        visit.end_awaiting()
         if verb not in self._routes.buttons:
             return tr("This button no longer works.")
         try:
-            return self._routes.buttons[verb](self._visit(address, key=key), argument) or ""
+            return self._routes.buttons[verb](visit, argument) or ""
         except Problem as problem:
             return str(problem)
 

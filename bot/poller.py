@@ -13,6 +13,7 @@ from agent.language import phrase, tr
 from agent.text import duration
 from bot.api import Api, Cause, Trouble
 from bot.budget import Backoff
+from bot.config import TelegramConfig
 from bot.updates import ALLOWED_UPDATES
 
 logger = logging.getLogger(__name__)
@@ -39,8 +40,11 @@ class Audience(Protocol):
 
 
 class Poller:
-    def __init__(self, api: Api, seconds: int, heartbeat: Path, on_wake: Callable[[], None]) -> None:
-        self._api, self._seconds, self._heartbeat, self._on_wake = api, seconds, heartbeat, on_wake
+    def __init__(
+        self, api: Api, config: TelegramConfig, heartbeat: Path, on_wake: Callable[[], None]
+    ) -> None:
+        self._api, self._config, self._heartbeat, self._on_wake = api, config, heartbeat, on_wake
+        self._seconds = config.poll_seconds  # of the poll under way
         self._backoff = Backoff()
         self._offset: int | None = None
         self._conflicts, self._last_conflict = 0, 0.0
@@ -79,15 +83,19 @@ class Poller:
         return time.time() - self._last_poll()
 
     def status(self) -> str:
-        lines = [tr("Telegram: last poll {time} ago", time=duration(self.silence())), self.trouble]
+        lines = [
+            tr("Telegram: last poll {time} ago", time=duration(self.silence())),
+            self.trouble and f"⚠️ {self.trouble}",
+        ]
         if self.in_conflict and not self.trouble:
             ago = duration(time.time() - self._last_conflict)
-            lines.append(tr("Another poller or a webhook was in conflict {time} ago", time=ago))
+            lines.append("⚠️ " + tr("Another poller or a webhook was in conflict {time} ago", time=ago))
         return "\n".join(filter(None, lines))
 
     async def run(self, audience: Audience) -> None:
         while True:
             try:
+                self._seconds = self._config.poll_seconds
                 self._turn_due = time.monotonic() + self._seconds + STUCK_SECONDS
                 self._on_wake()
                 await self._poll(audience)

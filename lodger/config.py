@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import stat
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,6 +24,7 @@ from agent.config import (
 from agent.errors import Problem
 from agent.files import save
 from agent.github.config import GitHubConfig
+from agent.language import tr
 from agent.local.config import LOCAL_PROVIDER, LocalConfig
 from agent.mcp.config import McpConfig, ServerConfig
 from agent.providers import PRESETS, split_model
@@ -125,7 +127,13 @@ def change(path: Path, settings: Mapping[str, object]) -> None:
         else:
             table[_as_written(last, table)] = value
     parse(text := tomlkit.dumps(document), path)
-    save(path, text.encode())
+    try:
+        # Replacing a file takes no right to write to it.
+        if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
+            raise Problem(tr("{path} is read-only.", path=path))
+        save(path, text.encode())
+    except OSError as error:
+        raise Problem(tr("{path} cannot be saved: {why}.", path=path, why=error.strerror)) from None
 
 
 def _as_written(name: str, table: Mapping[str, object]) -> str:

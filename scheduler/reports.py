@@ -4,8 +4,10 @@ import hashlib
 import time
 
 from agent.core import Agent
+from agent.language import tr
 from agent.letters import Button, Letter
 from agent.messages import Message
+from agent.quiet import is_quiet
 from agent.store.chats import Chat
 from agent.store.outbox import new_key
 from agent.store.runs import Outcome
@@ -44,8 +46,8 @@ def failure(agent: Agent, schedule: Schedule, occurrence: Occurrence, letter: Le
         return None
     Schedules(agent.journal).change(schedule, failing=True)
     others = [row for row in letter.buttons if not row[0].data.startswith("retry:")]
-    buttons = [*others, [Button(label="Retry", data=f"rerun:{occurrence.id}")]]
-    note = lines(letter.note, "I report no more of its failures until it has worked again.")
+    buttons = [*others, [Button(label=tr("Retry"), data=f"rerun:{occurrence.id}")]]
+    note = lines(letter.note, tr("I report no more of its failures until it has worked again."))
     return letter.model_copy(update={"buttons": buttons, "note": note})
 
 
@@ -53,10 +55,10 @@ def _success(agent: Agent, schedule: Schedule, occurrence: Occurrence, letter: L
     digest = hashlib.sha256(_words(letter).encode()).hexdigest()
     Schedules(agent.journal).change(schedule, failing=False, last_digest=digest)
     if schedule.report == "news" and _words(letter).strip(" \n\t*_`'\".[]").upper() in (NOTHING, ""):
-        nothing = letter.model_copy(update={"markdown": "", "text": "Nothing to report."})
+        nothing = letter.model_copy(update={"markdown": "", "text": tr("Nothing to report.")})
         return nothing if occurrence.by_owner else None
     if schedule.failing:
-        return letter.model_copy(update={"note": lines(letter.note, "It works again.")})
+        return letter.model_copy(update={"note": lines(letter.note, tr("It works again."))})
     dull = schedule.report == "failure" or (schedule.report == "change" and digest == schedule.last_digest)
     return None if dull and not occurrence.by_owner else letter
 
@@ -71,9 +73,7 @@ def _note_sent(agent: Agent, occurrence: Occurrence, letter: Letter, key: str) -
 
 
 def _hushed(schedule: Schedule, letter: Letter) -> Letter:
-    start, _, end = schedule.quiet.partition("-")
-    now = f"{schedule.timing.local(time.time()):%H:%M}"
-    quiet = start <= now < end if start <= end else not end <= now < start
+    quiet = is_quiet(schedule.quiet, schedule.timing.local(time.time()))
     return letter.model_copy(update={"notify": False}) if quiet else letter
 
 

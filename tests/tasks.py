@@ -44,6 +44,13 @@ def reply_to(lodger, text):
     return "\n".join(message.text for message in lodger.telegram.messages if message.id not in seen)
 
 
+def status_details(lodger):
+    reply_to(lodger, "/status")
+    lodger.telegram.tap(card := lodger.telegram.wait("Status", button="Details"), "Details")
+    lodger.settle()
+    return card.text
+
+
 class Task:
     def __init__(self, lodger, *calls, **message_fields):
         self._lodger, self._calls, self._name = lodger, calls, f"task {next(_numbers)};"

@@ -57,7 +57,7 @@ def test_an_update_keeps_translations_and_changes_nothing_the_second_time(po, tm
 
 def test_the_check_names_each_fault_of_a_catalogue_and_of_the_source(po, tmp_path):
     broken = RUSSIAN.replace("Стоит {price:.2f}", "Стоит {price}").replace("Смотрите /help", "Смотрите")
-    broken = broken.replace('"{n} файл"', '"файл"') + 'msgstr[3] "{n}"\n\nmsgid "Gone"\nmsgstr "Нет"\n'
+    broken = broken.replace('"{n} файл"', '"файл"') + '\nmsgid "Gone"\nmsgstr "Нет"\n'
     po.write_text(broken + '\nmsgid "Empty"\nmsgstr ""\n')
     (tmp_path / "agent/words.py").write_text(
         SOURCE + 'NOW = tr("Empty")\ndef more(x):\n    return tr(f"{x}"), tr("New {thing}")\n'
@@ -65,11 +65,15 @@ def test_the_check_names_each_fault_of_a_catalogue_and_of_the_source(po, tmp_pat
     checked = translations("--check", "--root", tmp_path, "ru")
     assert checked.returncode == 1
     for fault in (
-        *("placeholders: {price:.2f}, {price}", "placeholders: {n}", "commands: /help", "3 plural forms"),
+        *("placeholders: {price:.2f}, {price}", "placeholders: {n}", "commands: /help"),
         *("'Gone' is no longer used", "'Empty' is not translated", "'New {thing}' is missing", "is stale"),
         *("at import time", "not an f-string", "nothing fills thing"),
     ):
         assert fault in checked.stdout
+    po.write_text(RUSSIAN.replace('msgstr[2] "{n} файлов"', ""))
+    assert "3 plural forms" in translations("--check", "--root", tmp_path, "ru").stdout
+    po.write_text(RUSSIAN + 'msgstr[3] "{n}"')
+    assert "more translations" in translations("--check", "--root", tmp_path, "ru").stdout
 
 
 def test_a_plural_form_that_stands_for_one_number_may_spell_it_out(tmp_path):

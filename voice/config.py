@@ -29,4 +29,4 @@ class Settings:
 
     def change(self, name: str, value: str) -> None:
         self.save({f"voice.{name}": value})
-        self.now = self.now.model_copy(update={name: value})
+        self.now.adopt(**{name: value})

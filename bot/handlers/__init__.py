@@ -1,6 +1,8 @@
 """One file for each family of commands and buttons. They write letters, so they serve every channel."""
 
-from bot.handlers import approvals, grants, info, runs, schedules, settings
+from bot.handlers import approvals, grants, info, runs, schedules, settings, status
 from bot.handlers.visit import Routes
 
-ROUTES = Routes.joined(*(family.routes for family in (runs, info, settings, schedules, grants, approvals)))
+ROUTES = Routes.joined(
+    *(family.routes for family in (runs, info, status, settings, schedules, grants, approvals))
+)

@@ -1,76 +1,92 @@
-"""/start, /help and /status"""
+"""/start and /help"""
 
-from agent import decisions
-from agent.letters import Letter
-from agent.store.chats import Chat
-from agent.store.runs import RunState
-from agent.text import count, duration, lines
-from bot.handlers.visit import Routes, Visit
+import shutil
+import time
+
+from agent import controls
+from agent.errors import Problem
+from agent.language import phrase, tr
+from agent.letters import Button, Letter
+from agent.store.queue import Prompt
+from agent.text import lines
+from bot.handlers.visit import Routes, Visit, back, in_rows
 
 routes = Routes()
 
 # Telegram refuses a long menu, so it gets only these.
-MAIN = "new stop status model mode project plan diff undo push schedules help"
+MAIN = "new stop status chats settings model mode project diff undo schedules help"
 TOPICS = {
-    "Chatting": "new stop pause resume retry queue status chat instructions voice memory",
-    "Approvals": "mode grants",
-    "Models": "model key local usage compact pin",
-    "Projects": "project ssh plan init sh jobs check diff undo versions",
-    "Git": "push checks clone github",
-    "Schedules": "schedules automations preset triage",
-    "The phone": "shizuku adb access screen routine vault",
-    "The web": "research sources preview",
-    "Extensions": "skills mcp agent",
-    "Upkeep": "doctor storage update extras help",
+    "chat": (phrase("Chatting"), "new stop pause resume retry queue btw status"),
+    "chats": (phrase("Chats"), "chats chat instructions memory compact pin"),
+    "settings": (phrase("Settings"), "settings mode grants voice"),
+    "models": (phrase("Models"), "model key local usage"),
+    "projects": (phrase("Projects"), "project ssh plan init sh jobs check diff undo versions"),
+    "git": (phrase("Git"), "push checks clone github"),
+    "schedules": (phrase("Schedules"), "schedules automations preset triage"),
+    "phone": (phrase("The phone"), "shizuku adb access screen routine vault"),
+    "web": (phrase("The web"), "research sources preview"),
+    "extensions": (phrase("Extensions"), "skills mcp agent"),
+    "upkeep": (phrase("Upkeep"), "doctor storage update extras help"),
+}
+# None needs a key, an extra or a permission of Android's.
+TRIALS = {
+    "battery": phrase("How is my battery doing?"),
+    "disk": phrase("How much disk space is free?"),
+    "remind": phrase("Remind me to stretch in 2 minutes"),
+    "news": phrase("Search the web for today's news"),
 }
 
 
 @routes.command("start")
 def start(visit: Visit, _: str) -> None:
     provider, _ = visit.agent.providers.resolve(visit.chat.model)
-    paragraphs = ["Paired: I answer only to you. Tell me what to do, or see /help."]
-    if provider.may_log:
-        paragraphs.append(f"The model is from {provider.name}, which may log what you write and train on it.")
-    visit.reply("\n\n".join(paragraphs))
-
-
-@routes.command("status", "What is going on")
-def status(visit: Visit, _: str) -> None:
-    agent, chat = visit.agent, visit.chat
-    others = [each for each in agent.chats.unfinished_at(visit.address) if each.id != chat.id]
-    project = agent.projects.get(chat.project_id)
-    queued = len(agent.queue.waiting(chat.id))
-    text = lines(
-        _activity(visit, chat),
-        *(f"{other.title or 'An earlier chat'}\n{_activity(visit, other)}" for other in others),
-        f"{count(queued, 'message')} queued" if queued else "",
-        f"Model: {chat.model}",
-        f"Mode: {chat.mode}",
-        "This chat holds other people's text, so commands ask." if agent.log.is_marked(chat) else "",
-        f"Project: {project.name}{' (read-only)' if project.read_only else ''}",
-        f"Workspace: {project.location}",
-        "Planning: nothing is changed until you approve a plan." if chat.planning else "",
-        f"Time zone: {agent.zone.key}",
-        *(report() for report in visit.reporters),
+    text = tr(
+        "Paired: I answer only to you. Tell me what to do, or try one of these.\n"
+        "/settings changes how I work, and /help lists the commands."
     )
-    visit.reply(Letter(title="Status", text=text))
+    warning = tr(
+        "The model is from {provider}, which may log what you write and train on it.", provider=provider.name
+    )
+    trials = ("battery" if shutil.which("termux-battery-status") else "disk", "remind", "news")
+    buttons = [[Button(label=tr(TRIALS[name]), data=f"try:{name}")] for name in trials]
+    visit.reply(Letter(text=text, note=warning * provider.may_log, buttons=buttons))
 
 
-def _activity(visit: Visit, chat: Chat) -> str:
-    if not (run := visit.agent.runs.unfinished(chat.id)):
-        return "Idle"
-    if run.state is RunState.PARKED:
-        return "Paused: /resume goes on"
-    cards = [each.card for each in decisions.on(visit.agent, chat.channel) if each.call.run_id == run.id]
-    waiting = "\n".join(f"Waiting for you. {card.summary}" for card in cards)
-    return waiting or f"Working for {duration(run.age)}, {count(run.steps, 'step')} so far"
+@routes.button("try")
+def try_it(visit: Visit, name: str) -> str:
+    if name not in TRIALS:
+        raise Problem(tr("This button no longer works."))
+    prompt = Prompt(text=tr(TRIALS[name]), at=time.time(), held=True)
+    visit.reply(controls.say(visit.agent, visit.chat, prompt))
+    return prompt.text
 
 
-@routes.command("help", "List the commands")
-def help_(visit: Visit, _: str) -> None:
-    left = visit.menu()
-    paragraphs = ["Write what you want done. You can add to it while I work."]
-    for topic, names in (TOPICS | {"Other": " ".join(left)}).items():
-        if listed := [f"/{name}: {left.pop(name)}" for name in names.split() if name in left]:
-            paragraphs.append(lines(topic, *listed))
-    visit.reply("\n\n".join(paragraphs))
+def _help(visit: Visit, wanted: str) -> Letter:
+    left, topics = visit.menu(), {}
+    for topic, (title, names) in (TOPICS | {"other": (phrase("Other"), " ".join(left))}).items():
+        if listed := {f"/{name}": left.pop(name) for name in names.split() if name in left}:
+            topics[topic] = tr(title), listed
+    if wanted in topics:
+        title, listed = topics[wanted]
+        text = lines(*(f"{name}: {summary}" for name, summary in listed.items()))
+        return Letter(title=title, text=text, buttons=[[back("help:")]])
+    return Letter(
+        text=lines(
+            tr("Write what you want done. You can add to it while I work.") + "\n",
+            *(f"/{name}: {visit.menu()[name]}" for name in ("new", "stop", "status", "settings")),
+        ),
+        note=tr("Tap a topic for its commands."),
+        buttons=in_rows(
+            [Button(label=title, data=f"help:{topic}") for topic, (title, _) in topics.items()], 3
+        ),
+    )
+
+
+@routes.command("help", phrase("List the commands"))
+def help_(visit: Visit, topic: str) -> None:
+    visit.reply(_help(visit, topic.lower()))
+
+
+@routes.button("help")
+def open_topic(visit: Visit, topic: str) -> None:
+    visit.redraw(_help(visit, topic))

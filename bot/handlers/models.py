@@ -8,6 +8,7 @@ from agent import defaults, errands
 from agent.config import NetworkConfig
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
 from agent.models import catalogue, fallback, known
 from agent.models.known import Model
@@ -15,14 +16,15 @@ from agent.models.meter import FREE, prices_of
 from agent.providers import PRESETS
 from agent.providers.base import EFFORTS
 from agent.providers.provider import Provider
-from agent.text import count, lines, one_line
+from agent.text import lines, one_line
 from bot.handlers.paging import page_of
 from bot.handlers.usage import short
-from bot.handlers.visit import Visit, number
+from bot.handlers.visit import Visit, in_rows, number
 
 LONGEST_QUERY = 44  # bytes: it rides in the buttons that turn the page
 MOST_FAVOURITES = 12
 MOST_RECENTS = 4
+LEVELS = {"auto": phrase("auto"), "low": phrase("low"), "medium": phrase("medium"), "high": phrase("high")}
 
 
 def command(visit: Visit, words: str) -> None:
@@ -42,16 +44,18 @@ def tap(visit: Visit, data: str) -> str | None:
     action, _, argument = data.partition(":")
     if action == "home":
         visit.redraw(_home(visit))
+    elif action == "this":
+        visit.redraw(_card(visit, known.look_up(visit.agent, visit.chat.model)))
     elif action == "page":
         query, _, page = argument.rpartition(":")
         visit.redraw(_list(visit.agent, query, number(page)))
     elif action == "browse":
         if not (letter := _search(visit, argument)):
-            return "Fetching the list"
+            return tr("Fetching the list")
         visit.redraw(letter)
     else:
         if not (name := visit.agent.journal.value("SELECT name FROM models WHERE id = ?", number(argument))):
-            raise Problem("This button no longer works.")
+            raise Problem(tr("This button no longer works."))
         model = known.look_up(visit.agent, name)
         _change(visit, model, action)
         visit.redraw(_card(visit, model))
@@ -66,7 +70,9 @@ def _change(visit: Visit, model: Model, action: str) -> None:
         known.set_effort(agent, visit.address, name, None if action == "auto" else action)
     elif action in ("star", "unstar"):
         if action == "star" and len(_names(agent, "favourite")) >= MOST_FAVOURITES:
-            raise Problem(f"There is room for {MOST_FAVOURITES} favourites.")
+            raise Problem(
+                trn("There is room for {n} favourite.", "There is room for {n} favourites.", MOST_FAVOURITES)
+            )
         agent.journal.update("models", _number(agent, name), favourite=action == "star")
     elif action in ("chain", "unchain"):
         others = [each for each in agent.config.fallback if each != name]
@@ -78,7 +84,7 @@ def _change(visit: Visit, model: Model, action: str) -> None:
 def _use(visit: Visit, model: Model, everywhere: bool) -> None:
     agent = visit.agent
     if not model.provider.usable:
-        raise Problem(f"{model.provider.name} has no key yet. /key adds one.")
+        raise Problem(tr("{provider} has no key yet. /key adds one.", provider=model.provider.name))
     if everywhere:
         defaults.choose(agent, model=model.name)
         known.set_effort(agent, None, model.name, known.effort(agent, visit.address, model.name))
@@ -104,7 +110,7 @@ def _figures(model: Model) -> str:
     prices = prices_of(model)
     if prices is model.info or prices is FREE:
         paid = prices.input_price or prices.output_price
-        price = f"${prices.input_price:g}/${prices.output_price:g}" if paid else "free"
+        price = f"${prices.input_price:g}/${prices.output_price:g}" if paid else tr("free")
     else:
         price = ""
     return " · ".join(filter(None, [price, short(model.info.context) if model.info.context else ""]))
@@ -130,13 +136,13 @@ def _home(visit: Visit) -> Letter:
         if each.usable and len(each.name.encode()) < LONGEST_QUERY
     ]
     note = lines(
-        f"All chats: {agent.config.model}" if name != agent.config.model else "",
-        f"Fallback: {', then '.join(agent.config.fallback)}" if agent.config.fallback else "",
-        "/model WORDS searches, /model provider/id sets, and /model default goes back.",
+        tr("All chats: {model}", model=agent.config.model) if name != agent.config.model else "",
+        tr("Fallback: {models}", models=" → ".join(agent.config.fallback)) if agent.config.fallback else "",
+        tr("/model WORDS searches, /model provider/id sets, and /model default goes back."),
     )
     rows = _rows(agent, [*names, *agent.config.fallback])
-    rows += [providers[start : start + 3] for start in range(0, len(providers), 3)]
-    return Letter(title="Model", code=name, note=note, buttons=rows)
+    rows += in_rows(providers, 3)
+    return Letter(title=tr("Model"), code=name, note=note, buttons=rows)
 
 
 def _card(visit: Visit, model: Model) -> Letter:
@@ -152,39 +158,45 @@ def _card(visit: Visit, model: Model) -> Letter:
     thinks = model.info.thinks is None or bool(model.info.thinks)
     rows = [
         [
-            button("This chat", "here", visit.chat.model == name),
-            button("All chats", "all", agent.config.model == name),
+            button(tr("This chat"), "here", visit.chat.model == name),
+            button(tr("All chats"), "all", agent.config.model == name),
         ],
-        [button(each, each, each == level) for each in ("auto", *EFFORTS)] * thinks,
+        [button(tr(LEVELS[each]), each, each == level) for each in ("auto", *EFFORTS)] * thinks,
         [
-            button("Favourite", "unstar" if starred else "star", starred),
-            button("Fallback", "unchain" if chained else "chain", chained),
+            button(tr("Favourite"), "unstar" if starred else "star", starred),
+            button(tr("Fallback"), "unchain" if chained else "chain", chained),
         ],
-        [button(f"Allow local data to {provider.name}", "forbid" if cleared else "allow", cleared)]
+        [
+            button(
+                tr("Allow local data to {provider}", provider=provider.name),
+                "forbid" if cleared else "allow",
+                cleared,
+            )
+        ]
         * needs_leave,
-        [Button(label="‹ Models", data="model:home")],
+        [Button(label=f"‹ {tr('Models')}", data="model:home")],
     ]
     note = lines(
         _figures(model),
-        f"Thinking: {level}" * thinks,
-        f"{provider.name} may log prompts." * provider.may_log,
-        "It does not stand in for a chat that holds files, command output or phone data."
+        tr("Thinking: {level}", level=tr(LEVELS[level])) * thinks,
+        tr("{provider} may log prompts.", provider=provider.name) * provider.may_log,
+        tr("It does not stand in for a chat that holds files, command output or phone data.")
         * (chained and needs_leave and not cleared),
     )
-    return Letter(title="Model", code=name, note=note, buttons=[*filter(None, rows)])
+    return Letter(title=tr("Model"), code=name, note=note, buttons=[*filter(None, rows)])
 
 
 def _search(visit: Visit, query: str) -> Letter | None:
     """None if lists have to be fetched first; the errand then answers."""
     agent = visit.agent
     if len(query.encode()) > LONGEST_QUERY:
-        raise Problem("That search is too long. A word or two of the model's name will do.")
+        raise Problem(tr("That search is too long. A word or two of the model's name will do."))
     if named := agent.providers.named.get(query.removesuffix("/")):
         providers, query = [named], f"{named.name}/"
     else:
         providers = [each for each in agent.providers.named.values() if _is_in_use(visit, each)]
     if stale := [each.name for each in providers if not catalogue.is_fresh(agent, each)]:
-        errands.start(agent, visit.chat, "Models", ("list_models", {"query": query, "providers": stale}))
+        errands.start(agent, visit.chat, tr("Models"), ("list_models", {"query": query, "providers": stale}))
         return None
     return _list(agent, query, 0)
 
@@ -204,7 +216,7 @@ async def fetch_and_list(agent: Agent, query: str, providers: list[str], network
         try:
             await catalogue.refresh(agent, agent.providers.named[name], network)
         except Problem as problem:
-            return f"The list from {name} may be out of date. {problem}"
+            return tr("The list from {provider} may be out of date. {why}", provider=name, why=problem)
         return ""
 
     faults = await asyncio.gather(*map(fetch, providers))
@@ -218,12 +230,14 @@ def _list(agent: Agent, query: str, page: int, faults: str = "") -> Letter:
     names = _names(agent, f"listed{matches} ORDER BY favourite DESC, name", *words)
     shown, _, turners = page_of(names, page, f"model:page:{query}")
     return Letter(
-        title=f"{count(len(names), 'model')}: {query}",
+        title=trn("{n} model: {query}", "{n} models: {query}", len(names), query=query),
         text=faults,
-        note="Dollars for a million tokens in/out, and context size." if names else "Try other words.",
+        note=tr("Dollars for a million tokens in/out, and context size.")
+        if names
+        else tr("Try other words."),
         buttons=[
             *_rows(agent, [*shown], query * browsing),
             *turners,
-            [Button(label="‹ Models", data="model:home")],
+            [Button(label=f"‹ {tr('Models')}", data="model:home")],
         ],
     )

@@ -6,14 +6,16 @@ from pydantic import BaseModel
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr, trn
 from agent.letters import Letter
 from agent.models.meter import ASSUMED, Meter, amount
-from agent.text import count, lines, one_line
+from agent.text import lines, one_line
 
 USUAL_DAYS, MOST_DAYS = 7, 90
 MOST_NAMES = 10
 BAR = 10
 WIDTH = 30
+SPANS = {"run": phrase("{amount} a run"), "day": phrase("{amount} a day")}
 
 
 class Total(BaseModel):
@@ -35,7 +37,12 @@ class Total(BaseModel):
     @property
     def detail(self) -> str:
         cached = self.cached / max(self.read, 1)
-        return f"{short(self.read)} in ({cached:.0%} cached), {short(self.written)} out"
+        return tr(
+            "{read} in ({cached:.0%} cached), {written} out",
+            read=short(self.read),
+            cached=cached,
+            written=short(self.written),
+        )
 
 
 def short(number: float) -> str:
@@ -48,7 +55,7 @@ def short(number: float) -> str:
 def report(agent: Agent, meter: Meter, argument: str) -> Letter:
     days = int(argument) if argument.isdecimal() and len(argument) < 4 else 0 if argument else USUAL_DAYS
     if not 1 <= days <= MOST_DAYS:
-        raise Problem(f"/usage takes a number of days, from 1 to {MOST_DAYS}.")
+        raise Problem(tr("/usage takes a number of days, from 1 to {most}.", most=MOST_DAYS))
     dates = [date.fromisoformat(meter.today) - timedelta(back) for back in reversed(range(days))]
 
     def totals(name: str) -> list[Total]:
@@ -60,26 +67,34 @@ def report(agent: Agent, meter: Meter, argument: str) -> Letter:
         return agent.journal.rows(Total, sql, dates[0].isoformat())
 
     limits = (
-        f"{amount(limit, name.partition('_')[2])} a {name.partition('_')[0]}"
+        tr(SPANS[name.partition("_")[0]], amount=amount(limit, name.partition("_")[2]))
         for name, limit in meter.limits or ()
         if limit
     )
-    note = f"Limits: {', '.join(limits) or 'none'}."
-    title = f"Usage, last {count(days, 'day')}"
+    note = tr("Limits: {limits}.", limits=listed) if (listed := ", ".join(limits)) else tr("Limits: none.")
+    title = trn("Usage, last {n} day", "Usage, last {n} days", days)
     if not (whole := next(iter(totals("'all'")), None)):
-        return Letter(title=title, text="No model has been used.", note=note)
+        return Letter(title=title, text=tr("No model has been used."), note=note)
     if whole.assumed:
-        note += (
-            f"\n~ marks an unknown price, taken as ${ASSUMED.input_price} in and ${ASSUMED.output_price} out "
-            "for a million tokens. Opening the provider in /model looks it up."
+        note += "\n" + tr(
+            "~ marks an unknown price, taken as ${read} in and ${written} out "
+            "for a million tokens. Opening the provider in /model looks it up.",
+            read=ASSUMED.input_price,
+            written=ASSUMED.output_price,
         )
     parts = (
         _chart(dates, {each.name: each for each in totals("day")}, by_cost=whole.dollars > 0),
-        _table("By model", totals("model")),
-        _table("By schedule", totals("schedule")),
-        _table("Of which", totals("CASE WHEN summary THEN 'compaction' END")),
+        _table(tr("By model"), totals("model")),
+        _table(tr("By schedule"), totals("schedule")),
+        _table(
+            tr("Of which"),
+            [
+                each.model_copy(update={"name": tr("compaction")})
+                for each in totals("nullif(summary, 0) || ''")
+            ],
+        ),
     )
-    text = f"{whole.cost} (estimated)\n{whole.detail}"
+    text = lines(tr("{cost} (estimated)", cost=whole.cost), whole.detail)
     return Letter(title=title, text=text, code="\n\n".join(filter(None, parts)), note=note)
 
 
@@ -98,5 +113,5 @@ def _chart(dates: list[date], days: dict[str, Total], by_cost: bool) -> str:
 
 def _table(title: str, totals: list[Total]) -> str:
     rows = (f"{one_line(each.name, WIDTH)} {each.cost}\n {each.detail}" for each in totals[:MOST_NAMES])
-    more = f"and {len(totals) - MOST_NAMES} more" if totals[MOST_NAMES:] else ""
+    more = tr("and {n} more", n=len(totals) - MOST_NAMES) if totals[MOST_NAMES:] else ""
     return lines(title, *rows, more) if totals else ""

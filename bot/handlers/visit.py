@@ -1,18 +1,23 @@
 """What a handler is given, and how it declares itself."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from agent.core import Agent
+from agent.errands import TEXT_SECONDS
 from agent.errors import Problem
 from agent.language import tr
-from agent.letters import Address, Letter
+from agent.letters import Address, Button, Letter
 from agent.store.chats import Chat
 from agent.store.queue import Prompt
 from scheduler.timer import Scheduler
 
 T = TypeVar("T")
+
+SETTINGS_KEY = "settings:"  # starts the key of a letter that /settings opened
+WARNING = "⚠️"  # starts a reporter's line that /status shows at first glance
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,27 @@ class Visit:
 
     def redraw(self, letter: Letter) -> None:
         """Replace the letter whose button was tapped."""
+        borrowed = not any(each.data.startswith("set:") for row in letter.buttons for each in row)
+        if borrowed and (self.key or "").startswith(SETTINGS_KEY):
+            way_back = [Button(label=f"‹ {tr('Settings')}", data="set:")]
+            letter = letter.model_copy(update={"buttons": [*letter.buttons, way_back]})
         self.agent.outbox.post(self.address, letter, self.key)
+
+    def await_text(self, data: str) -> None:
+        """If the owner's next act here is to write something, it taps `data`, and is the visit's `typed`."""
+        self.agent.journal.note(self._awaiting, [data, self.key, time.time()])
+
+    def end_awaiting(self) -> tuple[str, str | None] | None:
+        """The data and the letter's key, if text was awaited and it is not too late."""
+        if not (awaited := self.agent.journal.recall(self._awaiting)):
+            return None
+        self.agent.journal.note(self._awaiting, None)
+        data, key, since = awaited
+        return (data, key) if time.time() - since < TEXT_SECONDS else None
+
+    @property
+    def _awaiting(self) -> str:
+        return f"text awaited at {self.address.channel} {self.address.topic}"
 
 
 OnCommand = Callable[[Visit, str], None]
@@ -85,6 +110,14 @@ def _register(table: dict[str, T], name: str, route: T) -> T:
     if table.setdefault(name, route) is not route:
         raise ValueError(f"Two handlers are registered as {name}.")
     return route
+
+
+def back(data: str) -> Button:
+    return Button(label=f"‹ {tr('Back')}", data=data)
+
+
+def in_rows(buttons: list[Button], width: int) -> list[list[Button]]:
+    return [buttons[start : start + width] for start in range(0, len(buttons), width)]
 
 
 def number(argument: str) -> int:

@@ -1,6 +1,7 @@
 """/chat and /instructions."""
 
 from agent import talk
+from agent.language import phrase
 from agent.store.chats import Chat
 from bot.handlers import pins
 from bot.handlers.visit import Command, Routes
@@ -25,7 +26,7 @@ def attach(app: App) -> None:
     hooks.guards.append(talk.guard)
     agent.toolbox.add(talk.CONTINUE_IN_CODE)
     commands = {
-        "chat": Command("Talk and research, with no files or shell", later(HANDLERS, "chat")),
-        "instructions": Command("Set how this chat should answer", later(HANDLERS, "instructions")),
+        "chat": Command(phrase("Talk and research, with no files or shell"), later(HANDLERS, "chat")),
+        "instructions": Command(phrase("Set how this chat should answer"), later(HANDLERS, "instructions")),
     }
     app.desk.add(Routes(commands, {"tocode": later(HANDLERS, "continue_in_code")}))

@@ -8,6 +8,7 @@ import time
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.events import Event, Resting, Working
+from agent.language import phrase, tr
 from agent.models.known import is_nearby
 from agent.providers import PRESETS
 from agent.toolbox import Context, Plan, Result, Tool
@@ -19,7 +20,7 @@ LOOK_AGAIN_SECONDS = 3600
 routes = Routes()
 
 
-@routes.command("model", "Pick a model")
+@routes.command("model", phrase("Pick a model"))
 def model(visit: Visit, words: str) -> None:
     from bot.handlers import models
 
@@ -65,7 +66,7 @@ def attach(app: App) -> None:
             letter = await models.fetch_and_list(app.agent, query, providers, app.config.network)
             return Result("Listed.", [letter])
 
-        return Plan(Action("List models", Effect.NONE, ", ".join(providers)), perform)
+        return Plan(Action(tr("List models"), Effect.NONE, ", ".join(providers)), perform)
 
     app.desk.add(routes)
     app.agent.toolbox.add_for_errands(Tool(list_models, housekeeping=True))

@@ -2,6 +2,7 @@
 
 from agent import controls
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.models.fallback import Chain
 from agent.store.chats import Chat
 from bot.handlers import pins
@@ -14,7 +15,7 @@ def attach(app: App) -> None:
     agent, meter, routes = app.agent, app.driver.meter, Routes()
     meter.limits = app.config.limits
 
-    @routes.command("usage", "Tokens and cost")
+    @routes.command("usage", phrase("Tokens and cost"))
     def usage(visit: Visit, days: str) -> None:
         from bot.handlers.usage import report
 
@@ -27,12 +28,12 @@ def attach(app: App) -> None:
         meter.extend(chat, run, Chain(agent, chat).model)
         controls.resume(agent, run)
 
-    @routes.command("compact", "Summarise the older messages")
+    @routes.command("compact", phrase("Summarise the older messages"))
     def compact(visit: Visit, words: str) -> None:
         if words:
-            raise Problem("/compact takes no words. /pin TEXT keeps something through it.")
+            raise Problem(tr("/compact takes no words. /pin TEXT keeps something through it."))
         controls.compact(agent, visit.chat)
-        visit.reply("Compacting. /stop cancels.")
+        visit.reply(tr("Compacting. /stop cancels."))
 
     async def pinned(chat: Chat) -> str:
         return pins.instructions(agent, chat)

@@ -33,6 +33,8 @@ def attach(app: App) -> None:
 
     def answered(chat: Chat, markdown: str) -> None:
         replies = settings.now.replies if chat.channel == CHANNEL and markdown else "never"
+        if settings.now.speak == "phone" and not agent.may_sound():  # It would play on the speaker.
+            return
         if replies == "always" or (replies == "spoken" and journal.value(LAST_SOURCE, chat.id) == "voice"):
             journal.note(UNSPOKEN, [*(journal.recall(UNSPOKEN) or []), [chat.id, markdown]])
             wake.set()

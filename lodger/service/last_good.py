@@ -73,7 +73,7 @@ def announce(app: App, fault: str | None) -> None:
     if fault:
         logger.warning("Using the last good settings. %s", fault)
         app.desk.reporters.append(
-            lambda: tr("Config: using the last good one, not {path}", path=app.paths.config)
+            lambda: "⚠️ " + tr("Config: using the last good one, not {path}", path=app.paths.config)
         )
     if fault != app.agent.journal.recall("config fault"):
         app.agent.journal.note("config fault", fault)
