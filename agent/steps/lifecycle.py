@@ -29,7 +29,8 @@ def listen(agent: Agent, chat: Chat, prompts: Sequence[Queued]) -> None:
             briefings = [brief(chat) for brief in agent.hooks.briefings] if prompt is prompts[-1] else []
             context = lines(clock_line(agent, prompt.at), *briefings)
             message = Message(role="user", text=prompt.text, context=context, images=prompt.images)
-            agent.log.append(chat.id, message, prompt.source, prompt.untrusted, local=bool(prompt.images))
+            local = prompt.local or bool(prompt.images)
+            agent.log.append(chat.id, message, prompt.source, prompt.untrusted, local)
             agent.queue.remove(prompt)
 
 
@@ -89,6 +90,8 @@ def finish(agent: Agent, chat: Chat, run: Run, answer: Letter) -> None:
     """Telegram is silent about an edit, so a long run ends with a message of its own that notifies."""
     summary, aloud = f"Done {_figures(run)}", True
     answer = answer.model_copy(update={"note": lines(answer.note, _closing(agent, run))})
+    if heading := agent.chats.get(chat.id).title:  # The owner may have switched chats during this step.
+        answer = answer.model_copy(update={"title": lines(heading, answer.title)})
     if chat.serves_call:
         delegation.report(agent, chat, lines(answer.markdown, answer.note), CallState.DONE)
         aloud = False
