@@ -39,6 +39,5 @@ def adopt_mode(agent: Agent) -> None:
 
 
 def _withdraw_own_choices(agent: Agent, settings: list[str]) -> None:
-    if columns := {name: None for name in settings if name in ("model", "mode")}:
-        for chat in agent.chats.all_current():
-            agent.chats.change(chat, **columns)
+    for name in {"model", "mode"}.intersection(settings):
+        agent.chats.follow_default(name)
