@@ -55,8 +55,9 @@ def retire(journal: Journal, secrets: Secrets, replaced: Path) -> None:
     journal.write("DELETE FROM facts WHERE name IN ('unspoken answers', 'unheard notes')")
     journal.write("DELETE FROM facts WHERE name LIKE 'trigger %'")  # Or they would fire on old news.
     journal.write("DELETE FROM facts WHERE name LIKE 'push draft %'")
-    # Buttons in the chat name runs that came after the backup, so no new run may take their numbers.
-    journal.write("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'runs'", int(now))
+    # Buttons in the chat name rows that came after the backup, so no new row may take their numbers.
+    for table in ("runs", "chats", "queue"):
+        journal.write("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", int(now), table)
     for arrival in _handled(replaced):
         journal.write("INSERT OR IGNORE INTO inbox (source_id, at, state) VALUES (?, ?, 'done')", *arrival)
 
