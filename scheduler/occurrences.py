@@ -11,11 +11,12 @@ from pydantic_core import to_json
 from agent import controls
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr, trn
 from agent.letters import Letter
 from agent.store.calls import CallState
 from agent.store.chats import Chat
 from agent.store.runs import Outcome, RunState
-from agent.text import count, cut_middle, duration
+from agent.text import cut_middle, duration
 from scheduler import reports
 from scheduler.store import Occurrence, Schedule, Schedules
 from scheduler.tasks import Kind, Launch
@@ -25,7 +26,7 @@ MAX_MISSED = 2000  # rows for one gap, which could hold millions of times
 MAX_WAITING = 5  # causes in line for one schedule
 MAX_STRANGER_TEXT = 8000
 
-AWAY = "lodger was down or asleep"
+AWAY = phrase("lodger was down or asleep")
 BLOCKED = "The last run was blocked: nobody answered its request, which then expired."
 
 # A run that waits for the owner gives up its turn at a project, but its edits are still there.
@@ -53,16 +54,17 @@ class Occurrences:
         )
         schedules.prune(schedule)
         for each in earlier:
-            schedules.claim(schedule, repr(each), each, state="missed", why=AWAY)
+            schedules.claim(schedule, repr(each), each, state="missed", why=tr(AWAY))
         for overtaken in schedules.waiting(schedule):
             if not overtaken.cause:
-                self._miss(schedule, overtaken, f"it was still waiting for {overtaken.why or 'its turn'}")
+                what = overtaken.why or tr("its turn")
+                self._miss(schedule, overtaken, tr("it was still waiting for {what}", what=what))
         if not (occurrence := schedules.claim(schedule, repr(due), due, skipped=len(earlier))):
             return
         if now - due > LATE_SECONDS and not schedule.runs_late:
-            self._miss(schedule, occurrence, AWAY)
+            self._miss(schedule, occurrence, tr(AWAY))
         elif not self._make_way(schedule, occurrence):
-            self._miss(schedule, occurrence, "the last run is still going")
+            self._miss(schedule, occurrence, tr("the last run is still going"))
 
     def rewind(self, schedule: Schedule, now: float) -> None:
         """The clock has gone back. Times that it had skipped come again; those that ran do not."""
@@ -82,7 +84,8 @@ class Occurrences:
             return False
         self._schedules.prune(schedule)
         if len(self._schedules.waiting(schedule)) > MAX_WAITING:
-            self._miss(schedule, occurrence, f"{MAX_WAITING} runs were already waiting")
+            why = trn("{n} run was already waiting", "{n} runs were already waiting", MAX_WAITING)
+            self._miss(schedule, occurrence, why)
         else:
             self._make_way(schedule, occurrence)
         return True
@@ -108,8 +111,11 @@ class Occurrences:
         self._schedules.mark(occurrence, state="missed", why=why)
         sql = "SELECT max(id) FROM occurrences WHERE schedule_id = ? AND state = 'started'"
         streak = f"missed:{schedule.id}:{self._agent.journal.value(sql, schedule.id)}"
-        before = f", and {_skipped(occurrence)}" if occurrence.skipped else ""
-        text = f"Missed {schedule.timing.shown(occurrence.due)}{before}: {why}."
+        when = schedule.timing.shown(occurrence.due)
+        if occurrence.skipped:
+            text = tr("Missed {when}, and {runs}: {why}.", when=when, runs=_skipped(occurrence), why=why)
+        else:
+            text = tr("Missed {when}: {why}.", when=when, why=why)
         reports.tell(self._agent, schedule, Letter(title=schedule.name, text=text, notify=True), key=streak)
         self._agent.outbox.revise(schedule.address, Letter(), f"waiting:{occurrence.id}")
 
@@ -124,9 +130,8 @@ class Occurrences:
         if why != occurrence.why:
             self._schedules.mark(occurrence, why=why)
             if why:
-                agent.outbox.post(
-                    schedule.address, Letter(title=schedule.name, text=f"Waiting for {why}."), key
-                )
+                letter = Letter(title=schedule.name, text=tr("Waiting for {what}.", what=why))
+                agent.outbox.post(schedule.address, letter, key)
             else:
                 agent.outbox.revise(schedule.address, Letter(), key)
         if not why:
@@ -135,23 +140,25 @@ class Occurrences:
     def _obstacle(self, schedule: Schedule, host: Chat | None) -> str:
         agent = self._agent
         if host and (agent.runs.unfinished(host.id) or agent.queue.waiting(host.id)):
-            return "the chat to be free"
+            return tr("the chat to be free")
         project = agent.projects.find(schedule.project_id) if schedule.kind == "push" else None
         if project and agent.journal.value(_HALF_DONE, project.id, project.location):
-            return f"its turn: a run that has not ended is changing {project.name}"
+            return tr("its turn: a run that has not ended is changing {project}", project=project.name)
         return ""
 
     def _start(self, schedule: Schedule, occurrence: Occurrence, now: float, host: Chat | None) -> None:
         agent, schedules = self._agent, self._schedules
-        name = "Reminder" if schedule.kind == "reminder" else schedule.name
+        name = tr("Reminder") if schedule.kind == "reminder" else schedule.name
         title = f"⏰ {name}{_remarks(occurrence, now)}"
         try:
             if not agent.projects.find(schedule.project_id):
                 schedules.pause(schedule)
                 schedule.failing = False  # A pause is news, even during a streak.
-                raise Problem("Paused: its project was removed. /schedules help shows how to set another.")
+                raise Problem(
+                    tr("Paused: its project was removed. /schedules help shows how to set another.")
+                )
             if schedule.kind not in self._kinds:
-                raise Problem(f"A {schedule.kind} cannot run on this machine.")
+                raise Problem(tr("A {kind} cannot run on this machine.", kind=schedule.kind))
             chat = self._chat(schedule, title, host, bool(occurrence.stranger_text))
             worker = self._kinds[schedule.kind](Launch(agent, schedule, occurrence, chat))
         except Problem as problem:
@@ -179,14 +186,16 @@ class Occurrences:
 
 def _skipped(occurrence: Occurrence) -> str:
     if occurrence.skipped == MAX_MISSED:
-        return f"{MAX_MISSED:,} or more other runs"
-    return count(occurrence.skipped, "earlier run")
+        return trn("{n:,} or more other run", "{n:,} or more other runs", MAX_MISSED)
+    return trn("{n} earlier run", "{n} earlier runs", occurrence.skipped)
 
 
 def _remarks(occurrence: Occurrence, now: float) -> str:
     remarks = [
         occurrence.cause,
-        f"{duration(now - occurrence.due)} late" if now - occurrence.due > LATE_SECONDS else "",
-        f"{_skipped(occurrence)} missed" if occurrence.skipped else "",
+        tr("{duration} late", duration=duration(now - occurrence.due))
+        if now - occurrence.due > LATE_SECONDS
+        else "",
+        tr("{runs} missed", runs=_skipped(occurrence)) if occurrence.skipped else "",
     ]
     return f" ({', '.join(filter(None, remarks))})" if any(remarks) else ""

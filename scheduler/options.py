@@ -7,6 +7,7 @@ from typing import Any
 from agent.config import Mode
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.store.chats import Chat
 from agent.zones import zone_named
 from scheduler import conditions
@@ -15,16 +16,16 @@ from scheduler.timing import Timing
 
 HELP = {
     "when": "at 2030-05-17T08:00 | cron 0 8 * * 1-5 | every 30m | manual",
-    "zone": "a zone to pin it to | none",
-    "text": "what it does",
-    "project": "a project's name",
+    "zone": phrase("a zone to pin it to | none"),
+    "text": phrase("what it does"),
+    "project": phrase("a project's name"),
     "model": "provider/id | default",
     "mode": " | ".join(Mode),
-    "limit": "dollars for each run | none",
+    "limit": phrase("dollars for each run | none"),
     "chat": "fresh | here",
     "missed": "run | report",
-    "report": "always | news (a watch: silent when there is none) | change | failure",
-    "needs": "any of unmetered, charging, online, battery>40 | none",
+    "report": phrase("always | news (a watch: silent when there is none) | change | failure"),
+    "needs": phrase("any of unmetered, charging, online, battery>40 | none"),
     "quiet": "22:00-07:00 | none",
 }
 
@@ -40,7 +41,10 @@ def columns(
         changes["next_due"] = first_due(changes["timing"])
     if changes.get("mode", ceiling).above(ceiling):
         raise Problem(
-            f"From here, a schedule's mode can be at most {ceiling}. The owner can raise /mode first."
+            tr(
+                "From here, a schedule's mode can be at most {mode}. The owner can raise /mode first.",
+                mode=ceiling,
+            )
         )
     return changes
 
@@ -62,7 +66,7 @@ def _column(agent: Agent, chat: Chat, timing: Timing, name: str, value: str) -> 
             return {"prompt": agent.secrets.mask(value)}
         case "project", _:
             if not (project := agent.projects.named(value)):
-                raise Problem(f'There is no project "{value}". /project lists them.')
+                raise Problem(tr('There is no project "{value}". /project lists them.', value=value))
             return {"project_id": project.id, "also_sees": {}}
         case "model", _ if unset:
             return {"model": None}
@@ -90,5 +94,14 @@ def _column(agent: Agent, chat: Chat, timing: Timing, name: str, value: str) -> 
         ):
             return {"quiet": "{:02}:{:02}-{:02}:{:02}".format(*map(int, hours.groups("0")))}
     if name not in HELP:
-        raise Problem(f'A schedule has no option "{name}". It has: {", ".join(HELP)}.')
-    raise Problem(f'"{value}" does not fit {name}, which takes: {HELP[name]}.')
+        raise Problem(
+            tr('A schedule has no option "{name}". It has: {names}.', name=name, names=", ".join(HELP))
+        )
+    raise Problem(
+        tr(
+            '"{value}" does not fit {name}, which takes: {values}.',
+            value=value,
+            name=name,
+            values=tr(HELP[name]),
+        )
+    )

@@ -6,27 +6,29 @@ from typing import Any, Literal
 
 from agent.config import Mode
 from agent.errors import Problem
+from agent.language import tr
 from agent.store.chats import Chat
 from agent.store.grants import Reach, Rule
 from agent.store.outbox import new_key
+from agent.text import lines
 from scheduler import options, wording
-from scheduler.store import Schedule, Task
+from scheduler.store import DESCRIBED, Schedule, Task
 from scheduler.timer import Scheduler
 from scheduler.timing import Timing
 
 Change = Literal["pause", "resume", "run", "delete"]
 WRITTEN = ("prompt", "reminder", "command", "routine")  # the kinds whose text is the whole task
 
-USAGE = "\n".join(
-    [
+
+def usage() -> str:
+    return lines(
         "list",
-        "show N: with its history",
+        tr("show N: with its history"),
         "pause N, resume N, run N, delete N",
-        f"add KIND WHEN: TEXT, where KIND is {', '.join(WRITTEN)}",
-        "edit N OPTION VALUE",
-        *(f"  {name}: {meaning}" for name, meaning in options.HELP.items()),
-    ]
-)
+        tr("add KIND WHEN: TEXT, where KIND is {kinds}", kinds=", ".join(WRITTEN)),
+        tr("edit N OPTION VALUE"),
+        *(f"  {name}: {tr(meaning)}" for name, meaning in options.HELP.items()),
+    )
 
 
 def obey(scheduler: Scheduler, chat: Chat, order: str, ceiling: Mode) -> str:
@@ -38,7 +40,7 @@ def obey(scheduler: Scheduler, chat: Chat, order: str, ceiling: Mode) -> str:
         case "" | "list":
             return wording.listing(agent)
         case "help":
-            return USAGE
+            return usage()
         case "show" | "history" if numbered:
             return wording.details(agent, get(int(number)))
         case "pause" | "resume" | "run" | "delete" if numbered:
@@ -49,15 +51,21 @@ def obey(scheduler: Scheduler, chat: Chat, order: str, ceiling: Mode) -> str:
             return edit(scheduler, schedule, changes, vouched=True)
         case "add" if parts := re.fullmatch(r"\s*\w+\s+(\w+)\s+(.+?):\s+(.+)", order, re.S):
             if (kind := parts[1].lower()) not in WRITTEN:
-                raise Problem(f'"{parts[1]}" is not a kind of schedule. These are: {", ".join(WRITTEN)}.')
+                raise Problem(
+                    tr(
+                        '"{kind}" is not a kind of schedule. These are: {names}.',
+                        kind=parts[1],
+                        names=", ".join(WRITTEN),
+                    )
+                )
             columns = options.columns(agent, chat, Timing.manual(agent.zone), {"when": parts[2]}, ceiling)
             return add(scheduler, chat, Task(kind, parts[3].strip()), columns, vouched=True)
-    raise Problem(f'I did not follow "{order}". These work:\n{USAGE}')
+    raise Problem(lines(tr('I did not follow "{order}". These work:', order=order), usage()))
 
 
 def add(scheduler: Scheduler, chat: Chat, task: Task, columns: Mapping[str, Any], vouched: bool) -> str:
     if task.kind not in scheduler.kinds:
-        raise Problem(f"A {task.kind} cannot run on this machine.")
+        raise Problem(tr("A {kind} cannot run on this machine.", kind=task.kind))
     with scheduler.agent.journal.transaction():
         rest = {name: value for name, value in columns.items() if name not in ("timing", "next_due")}
         return _saved(scheduler, scheduler.add(task, columns["timing"], chat, **rest), vouched)
@@ -67,10 +75,12 @@ def edits(
     scheduler: Scheduler, chat: Chat, schedule: Schedule, given: Mapping[str, str], ceiling: Mode
 ) -> dict[str, Any]:
     changes = options.columns(scheduler.agent, chat, schedule.timing, given, ceiling)
-    if "prompt" in changes and schedule.kind not in (*WRITTEN, "locate", "triage"):
-        raise Problem(f"The text of a {schedule.kind} only describes it, and cannot be changed.")
+    if "prompt" in changes and schedule.kind in DESCRIBED:
+        raise Problem(
+            tr("The text of a {kind} only describes it, and cannot be changed.", kind=schedule.kind)
+        )
     if "trigger" in schedule.details and "when" in map(str.lower, given):
-        raise Problem("This is a trigger. To change what it waits for, say so in the chat.")
+        raise Problem(tr("This is a trigger. To change what it waits for, say so in the chat."))
     if changes.keys() & {"prompt", "project_id", "model"}:  # Else new work would borrow the old work's mode.
         changes.setdefault("mode", ceiling if schedule.mode.above(ceiling) else schedule.mode)
     return changes
@@ -97,12 +107,12 @@ def change(scheduler: Scheduler, schedule: Schedule, verb: str, by_owner: bool =
         scheduler.check_soon()
         match verb:
             case "run":
-                if not scheduler.fire(schedule, new_key(), "run now", by_owner=by_owner):
-                    raise Problem(f"Schedule {schedule.id} is paused.")
-                return f"Starting schedule {schedule.id}."
+                if not scheduler.fire(schedule, new_key(), tr("run now"), by_owner=by_owner):
+                    raise Problem(tr("Schedule {number} is paused.", number=schedule.id))
+                return tr("Starting schedule {number}.", number=schedule.id)
             case "delete":
                 scheduler.delete(schedule)
-                return f"Deleted schedule {schedule.id}."
+                return tr("Deleted schedule {number}.", number=schedule.id)
             case "pause":
                 scheduler.pause(schedule)
             case "resume":

@@ -9,11 +9,12 @@ from agent.git import commits, push
 from agent.git.program import Login
 from agent.git.repository import Repository, pathspecs, relative
 from agent.git.scan import Scanner
+from agent.language import tr, trn
 from agent.letters import Letter
-from agent.text import count, lines, printable
+from agent.text import lines, printable
 from agent.toolbox import Context, Plan, Result
 from scheduler import reports, wording
-from scheduler.adoption import adopt, asker, redo_after_a_crash
+from scheduler.steps import asker, redo_after_a_crash
 from scheduler.store import Task
 from scheduler.timer import Scheduler
 from scheduler.timing import Timing
@@ -38,26 +39,43 @@ class Preset:
 
     @property
     def files(self) -> str:
-        return printable(", ".join(self.paths)) or "all changes"
+        return printable(", ".join(self.paths)) or tr("all changes")
 
     def __str__(self) -> str:
-        return printable(f"{self.branch} of {self.folder} to {self.remote} ({self.url})")
+        return printable(
+            tr(
+                "{branch} of {folder} to {remote} ({url})",
+                branch=self.branch,
+                folder=self.folder,
+                remote=self.remote,
+                url=self.url,
+            )
+        )
 
     async def prepare(self, context: Context, repository: Repository) -> push.Push:
         """Refuses whatever the owner did not agree to."""
         planned = await push.prepare(repository, self.remote)
         if (now := Preset.of(context, repository, planned, self.paths)) != self:
             raise Problem(
-                f"Nothing was pushed: the preset is for {self}, and this would be {now}. "
-                "Change that back, or make a new preset."
+                tr(
+                    "Nothing was pushed: the preset is for {preset}, and this would be {now}. Change that "
+                    "back, or make a new preset.",
+                    preset=self,
+                    now=now,
+                )
             )
         if self.paths and planned.commits:
             unsent = ("--full-history", planned.tip, "--not", f"--remotes={self.remote}")
             elsewhere = [f":(exclude,literal){path}" for path in self.paths]
             if others := (await repository.ask("rev-list", *unsent, "--", ".", *elsewhere)).split():
                 raise Problem(
-                    f"{count(len(others), 'unpushed commit')} would carry files that are not in the preset, "
-                    "so nothing was pushed. /push shows them."
+                    trn(
+                        "{n} unpushed commit would carry files that are not in the preset, "
+                        "so nothing was pushed. /push shows them.",
+                        "{n} unpushed commits would carry files that are not in the preset, "
+                        "so nothing was pushed. /push shows them.",
+                        len(others),
+                    )
                 )
         return planned
 
@@ -78,31 +96,47 @@ class PresetTools:
         folders, from the repository's top), or all_changes if the owner says so. daily is at 03:00."""
         chosen = sorted({relative(path) for path in paths or []})
         if bool(chosen) == all_changes or "." in chosen:
-            raise Problem("Either name the files and folders to push, or ask for all changes.")
+            raise Problem(tr("Either name the files and folders to push, or ask for all changes."))
         repository = await Repository.open(context.workspace)
         for path in chosen:
             known = ("--cached", "--others", "--exclude-standard", "--", *pathspecs([path]))
             if not await repository.ask("ls-files", *known):
-                raise Problem(f"{printable(path)} is not in {repository.folder}, or git ignores it.")
+                raise Problem(
+                    tr(
+                        "{path} is not in {folder}, or git ignores it.",
+                        path=printable(path),
+                        folder=repository.folder,
+                    )
+                )
         preset = Preset.of(context, repository, await push.prepare(repository, remote), chosen)
         planned, zone = await preset.prepare(context, repository), context.agent.zone
         timing = Timing.parse(zone, None, CRON[when], None) if when in CRON else Timing.manual(zone)
 
         async def perform() -> str:
-            task = Task("push", f"Push {preset.files} to {preset.remote}/{preset.branch}", asdict(preset))
-            return wording.summary(
-                context.agent, adopt(self._scheduler, task, timing, asker(context), report="news")
+            task = Task(
+                "push",
+                tr(
+                    "Push {files} to {remote}/{branch}",
+                    files=preset.files,
+                    remote=preset.remote,
+                    branch=preset.branch,
+                ),
+                asdict(preset),
             )
+            made = self._scheduler.add(task, timing, asker(context), report="news")
+            return wording.summary(context.agent, made)
 
         action = Action(
-            "Add a push preset",
+            tr("Add a push preset"),
             Effect.SCHEDULE | Effect.SEND,
             f"{preset}\n{timing}",
             lines(
-                f"Files: {preset.files}" if chosen else "All future changes and commits, new files included.",
-                f"These commits go too:\n{planned.listing(COMMITS_SHOWN)}" if planned.commits else "",
+                tr("Files: {files}", files=preset.files)
+                if chosen
+                else tr("All future changes and commits, new files included."),
+                lines(tr("These commits go too:"), planned.listing(COMMITS_SHOWN)) if planned.commits else "",
             ),
-            risk="pushes in your name from now on, without asking",
+            risk=tr("It pushes in your name from now on, without asking."),
         )
         return Plan(action, perform)
 
@@ -125,4 +159,4 @@ def run(context: Context, preset: Preset, login: Login | None) -> Plan:
             return Result(reports.NOTHING)
         return Result(lines(*said), [Letter(title=context.chat.title, text=f"✅ {lines(*said)}")])
 
-    return Plan(Action("Push", Effect.RUN | Effect.SEND, str(preset)), perform)
+    return Plan(Action(tr("Push"), Effect.RUN | Effect.SEND, str(preset)), perform)

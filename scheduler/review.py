@@ -2,6 +2,7 @@
 
 from agent.config import Mode
 from agent.errors import Problem
+from agent.language import tr
 from agent.memory import history
 from agent.memory.store import Memories
 from agent.memory.tools import transcript
@@ -35,14 +36,14 @@ def switch(scheduler: Scheduler, chat: Chat, on: bool) -> str:
     if not on:
         for review in reviews:
             scheduler.delete(review)
-        return "The nightly review is off."
+        return tr("The nightly review is off.")
     if reviews:
         scheduler.schedules.resume(reviews[0])
         scheduler.check_soon()
         return wording.summary(agent, scheduler.schedules.get(reviews[0].id))
     timing = Timing.parse(agent.zone, None, CRON, None)
     options = {"mode": Mode.ASK, "report": "failure", "quiet": "00:00-24:00"}
-    return wording.summary(agent, scheduler.add(Task(KIND, "Nightly review"), timing, chat, **options))
+    return wording.summary(agent, scheduler.add(Task(KIND, tr("Nightly review")), timing, chat, **options))
 
 
 def start(launch: tasks.Launch) -> Chat:

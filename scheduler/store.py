@@ -10,14 +10,16 @@ from sqlite_utils import Database, Migrations
 
 from agent.config import Mode
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Address
-from agent.store.chats import Access, Chat
+from agent.store.chats import Access
 from agent.store.journal import Journal
 from agent.store.schema import run_all
 from agent.text import one_line
 from scheduler.timing import Timing
 
 KEPT_ROWS = 2500  # of each schedule's history
+DESCRIBED = ("push", "digest", "review")  # the kinds whose text is only a name, in the owner's language
 
 schema = Migrations("scheduler")
 
@@ -115,7 +117,7 @@ class Schedule(BaseModel, defer_build=True):
 
     @property
     def name(self) -> str:
-        return f"Schedule {self.id}: {one_line(self.prompt, 50)}"
+        return tr("Schedule {number}: {text}", number=self.id, text=one_line(self.prompt, 50))
 
 
 @dataclass(frozen=True)
@@ -142,20 +144,22 @@ class Schedules:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
 
-    def add(self, task: Task, timing: Timing, chat: Chat, **options: object) -> Schedule:
-        """Asking twice for the same thing, as a model may after a crash, makes one schedule."""
-        what = {"kind": task.kind, "prompt": task.text, "details": dict(task.details), "timing": timing}
-        columns: dict[str, object] = {
-            "mode": chat.mode,
-            "project_id": chat.project_id,
-            "also_sees": chat.also_sees,
-        }
-        columns |= {**chat.address._asdict(), **what, **options}
-        for known in self._where("prompt = ? AND next_due AND NOT paused", task.text):
-            if all(getattr(known, name) == value for name, value in columns.items()):
-                return known
+    def add(self, task: Task, timing: Timing, **columns: object) -> Schedule:
+        columns |= {"kind": task.kind, "prompt": task.text, "details": dict(task.details), "timing": timing}
         columns |= {"created_at": time.time(), "next_due": first_due(timing)}
         return self.get(self._journal.insert("schedules", **columns))
+
+    def twin(self, task: Task, timing: Timing, **columns: object) -> Schedule | None:
+        """An active schedule that does the same at the same times, and has these `columns`."""
+        columns |= {"details": task.details}
+        if timing.kind != "manual":  # A manual one's spec only puts its trigger into words.
+            columns |= {"timing": timing}
+        alike = self._where(
+            "NOT paused AND kind = ? AND (prompt = ? OR ?) AND json_extract(timing, '$.kind') = ?"
+            " AND (next_due OR json_extract(timing, '$.kind') = 'manual')",
+            *(task.kind, task.text, task.kind in DESCRIBED, timing.kind),
+        )
+        return next((each for each in alike if dict(each) | columns == dict(each)), None)
 
     def _where(self, condition: str, *values: object) -> list[Schedule]:
         return self._journal.rows(Schedule, f"SELECT * FROM schedules WHERE {condition}", *values)
@@ -166,7 +170,7 @@ class Schedules:
     def get(self, schedule_id: int) -> Schedule:
         if schedule := self.find(schedule_id):
             return schedule
-        raise Problem(f"There is no schedule {schedule_id}.")
+        raise Problem(tr("There is no schedule {number}.", number=schedule_id))
 
     def upcoming(self) -> list[Schedule]:
         """All but the one-offs that are over."""
@@ -199,7 +203,7 @@ class Schedules:
     def pause(self, schedule: Schedule) -> None:
         self.change(schedule, paused=True)
         for occurrence in self.waiting(schedule):
-            self.mark(occurrence, state="missed", why="it was paused")
+            self.mark(occurrence, state="missed", why=tr("it was paused"))
 
     def resume(self, schedule: Schedule) -> None:
         """Times that passed during the pause are not made up for, except a one-off's."""
@@ -252,4 +256,6 @@ def first_due(timing: Timing) -> float | None:
     due = next(timing.after(now := time.time()), None)
     if due or timing.kind == "manual":
         return due
-    raise Problem(f'"{timing.spec}" never comes: it is {timing.local(now).isoformat()} now.')
+    raise Problem(
+        tr('"{when}" never comes: it is {now} now.', when=timing.spec, now=timing.local(now).isoformat())
+    )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from agent import errands
 from agent.core import Agent
 from agent.events import Stirred
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.store.chats import Chat
 from agent.store.queue import Prompt
@@ -18,7 +19,7 @@ from agent.text import lines
 from scheduler import reports
 from scheduler.store import Occurrence, Schedule, Task
 
-SNOOZES = {"10 min": 600, "1 h": 3600, "1 day": 86400}
+SNOOZES = {phrase("Snooze 10 min"): 600, phrase("Snooze 1 h"): 3600, phrase("Snooze 1 day"): 86400}
 
 
 class Launch(NamedTuple):
@@ -56,8 +57,8 @@ def prompt(launch: Launch) -> Chat:
 def reminder(launch: Launch) -> Chat:
     agent, schedule, occurrence, chat = launch
     buttons = [
-        [Button(label="Done", data=f"reminder:{occurrence.id}:0", style="success")],
-        [Button(label=f"Snooze {name}", data=f"reminder:{occurrence.id}:{s}") for name, s in SNOOZES.items()],
+        [Button(label=tr("Done"), data=f"reminder:{occurrence.id}:0", style="success")],
+        [Button(label=tr(name), data=f"reminder:{occurrence.id}:{s}") for name, s in SNOOZES.items()],
     ]
     letter = Letter(
         title=chat.title, text=schedule.prompt, code=occurrence.stranger_text, buttons=buttons, notify=True

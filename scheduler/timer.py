@@ -12,6 +12,7 @@ from typing import Any
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Event, Resting
+from agent.language import tr
 from agent.letters import Letter
 from agent.store.chats import Chat
 from agent.zones import device_zone
@@ -43,12 +44,19 @@ class Scheduler:
         agent.listeners.append(self._hear)
 
     def add(self, task: Task, timing: Timing, chat: Chat, **options: object) -> Schedule:
-        """It reports to `chat`'s address, and takes its project, model and mode unless `options` differ."""
+        """It reports to `chat`'s address, and takes its project, model and mode unless `options` differ.
+
+        Asking twice for the same thing, by a second tap or after a crash, makes one schedule.
+        """
         if not task.text.strip():
-            raise Problem(f"The {task.kind} is empty.")
+            raise Problem(tr("The {kind} is empty.", kind=task.kind))
         model = None if chat.model == self.agent.config.model else chat.model
         task = task._replace(text=self.agent.secrets.mask(task.text))
-        schedule = self.schedules.add(task, timing, chat, **{"model": model, **options})
+        inherited = {"mode": chat.mode, "model": model, "also_sees": chat.also_sees}
+        asked = {**chat.address._asdict(), "project_id": chat.project_id, **options}
+        schedule = self.schedules.twin(task, timing, **asked) or self.schedules.add(
+            task, timing, **inherited | asked
+        )
         self.check_soon()
         return schedule
 
@@ -76,7 +84,7 @@ class Scheduler:
         if schedule.paused and not by_owner:
             return False
         if by_owner and self._occurrences.at_work(schedule):
-            raise Problem("Its last run has not ended. Answer it, or /stop it first.")
+            raise Problem(tr("Its last run has not ended. Answer it, or /stop it first."))
         with self.agent.journal.transaction():
             self.check_soon()
             if by_owner and (waiting := self.schedules.waiting(schedule)):
@@ -126,8 +134,11 @@ class Scheduler:
         conditions = self._conditions(occurrence)
         if not lacking.keys() >= set(conditions):
             return False
+        first, *rest = dict.fromkeys(filter(None, map(lacking.get, conditions))) or [""]
+        unmet = functools.reduce(
+            lambda one, other: tr("{one} and {other}", one=one, other=other), rest, first
+        )
         with self.agent.journal.transaction():
-            unmet = " and ".join(dict.fromkeys(filter(None, map(lacking.get, conditions))))
             self._occurrences.advance(occurrence, self._clock(), unmet)
         return True
 

@@ -11,6 +11,9 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from agent.errors import Problem
+from agent.language import spoken, tr
+from agent.text import duration, weekday
+from agent.text import moment as in_words
 
 if TYPE_CHECKING:
     from cronsim import CronSim
@@ -66,7 +69,7 @@ class Timing(BaseModel, frozen=True):
         return datetime.fromtimestamp(round(moment), ZoneInfo(self.zone))
 
     def shown(self, moment: float) -> str:
-        return f"{self.local(moment):%a %Y-%m-%d %H:%M}"
+        return in_words(self.local(moment))
 
     def moved(self, zone: ZoneInfo, due: float | None, now: float) -> tuple[Self, float | None]:
         """In another zone, with its next time. A set hour keeps its date, so no day has two runs or none."""
@@ -81,15 +84,31 @@ class Timing(BaseModel, frozen=True):
 
     def __str__(self) -> str:
         if self.kind == "manual":
-            return self.spec or "When started by hand"
-        zone = f"{self.zone}, pinned" if self.pinned else self.zone
+            return self.spec or tr("When started by hand")
+        zone = tr("{zone}, pinned", zone=self.zone) if self.pinned else self.zone
+        if self.kind == "at":
+            return tr("Once, at {when} ({zone})", when=self.spec, zone=zone)
         if self.kind == "cron":
-            return f"{_cron(self.spec, self.local(0)).explain()} ({zone})"
-        return (
-            f"Once, at {self.spec} ({zone})"
-            if self.kind == "at"
-            else f"Every {self.spec}{'s' * self.spec.isdigit()}"
-        )
+            return f"{_explained(self.spec, self.local(0))} ({zone})"
+        typed = self.spec + "s" * self.spec.isdigit()
+        return tr("Every {interval}", interval=typed if spoken() == "en" else duration(_seconds(self.spec)))
+
+
+def _explained(text: str, start: datetime) -> str:
+    """cronsim explains any line, but in English only. Other languages have words for the usual ones."""
+    rule = _cron(text, start)
+    if spoken() == "en":
+        return rule.explain()
+    if usual := re.fullmatch(r"(\d+) (\d+) (\*|\d+) \* ([^#L]+)", text.upper()):
+        time, day, weekly = f"{int(usual[2]):02}:{int(usual[1]):02}", usual[3], usual[4] != "*"
+        if day == "*" and not weekly:
+            return tr("Every day at {time}", time=time)
+        if day == "*":
+            days = sorted({(each - 1) % 7 for each in rule.weekdays if isinstance(each, int)})
+            return tr("At {time} on {weekdays}", time=time, weekdays=", ".join(map(weekday, days)))
+        if not weekly:
+            return tr("At {time} on day {day} of each month", time=time, day=int(day))
+    return tr("By the cron rule {rule}", rule=text)
 
 
 def _instant(text: str, zone: ZoneInfo) -> float:
@@ -97,18 +116,22 @@ def _instant(text: str, zone: ZoneInfo) -> float:
         moment = datetime.fromisoformat(text.upper())
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
     except (ValueError, OverflowError) as error:
-        raise Problem(f'"{text}" is not a date and time such as 2030-05-17T08:00 ({error}).') from None
+        raise Problem(
+            tr('"{text}" is not a date and time such as 2030-05-17T08:00 ({error}).', text=text, error=error)
+        ) from None
 
 
 def _cron(text: str, start: datetime) -> "CronSim":
     from cronsim import CronSim, CronSimError
 
     if len(text.split()) != 5:
-        raise Problem(f'"{text}" is not five cron fields: minute, hour, day, month, weekday.')
+        raise Problem(tr('"{text}" is not five cron fields: minute, hour, day, month, weekday.', text=text))
     try:
         return CronSim(text, start)
     except CronSimError as error:
-        raise Problem(f'"{text}" is not a valid cron expression: {error}.') from None
+        raise Problem(
+            tr('"{text}" is not a valid cron expression: {error}.', text=text, error=error)
+        ) from None
 
 
 def _as_the_clock_shows(text: str, start: datetime, fold: int) -> Iterator[float]:
@@ -126,5 +149,10 @@ def _seconds(text: str) -> float:
         for number, unit in re.findall(_AMOUNT, spec)
     ]
     if not re.fullmatch(f"({_AMOUNT})+", spec) or not 1 <= sum(amounts) <= LONGEST_INTERVAL:
-        raise Problem(f'"{text}" is not an interval from a second to a year, such as 90s, 15m, 1h30m or 2d.')
+        raise Problem(
+            tr(
+                '"{text}" is not an interval from a second to a year, such as 90s, 15m, 1h30m or 2d.',
+                text=text,
+            )
+        )
     return sum(amounts)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.text import lines
 from agent.toolbox import Context, Plan, Tool
 from agent.tools.shell import describe_command
@@ -19,6 +20,20 @@ from scheduler.timing import Timing
 Options = Annotated[
     dict[str, str | float], Field(description="; ".join(f"{name}: {words}" for name, words in HELP.items()))
 ]
+
+
+_ADDING = {
+    "prompt": phrase("Add a schedule"),
+    "reminder": phrase("Add a schedule: a reminder"),
+    "command": phrase("Add a schedule: a command"),
+    "routine": phrase("Add a schedule: a routine"),
+}
+_CHANGING = {
+    "pause": phrase("Pause a schedule"),
+    "resume": phrase("Resume a schedule"),
+    "run": phrase("Run a schedule"),
+    "delete": phrase("Delete a schedule"),
+}
 
 
 def _plan(action: Action, do: Callable[[], str]) -> Plan:
@@ -55,9 +70,9 @@ class ScheduleTools:
         columns = options.columns(agent, chat, Timing.manual(agent.zone), given, chat.mode)
         timing, mode = columns["timing"], columns.get("mode")
         action = Action(
-            "Add a schedule" if task.kind == "prompt" else f"Add a schedule: a {task.kind}",
+            tr(_ADDING[task.kind]),
             Effect.SCHEDULE,
-            lines(str(timing), wording.options(agent, columns), mode and f"Mode: {mode}"),
+            lines(str(timing), wording.options(agent, columns), mode and tr("Mode: {mode}", mode=mode)),
             task.text,
             remark=wording.next_times(timing),
             risk=await _risk(context, task.kind, task.text),
@@ -84,7 +99,7 @@ class ScheduleTools:
         if not (changes := orders.edits(self._scheduler, chat, schedule, given, chat.mode)):
             raise Problem("Give at least one option.")
         action = Action(
-            "Edit a schedule",
+            tr("Edit a schedule"),
             Effect.SCHEDULE,
             schedule.name,
             lines(*(f"{name}: {value}" for name, value in given.items())),
@@ -97,14 +112,14 @@ class ScheduleTools:
         """Pause, resume or delete a schedule, or run it now."""
         schedule = self._schedules.get(number)
         borrows = change in ("run", "resume") and schedule.mode.above(context.chat.mode)
-        risk = f"runs in {schedule.mode} mode" if borrows else None
-        action = Action(f"{change.capitalize()} a schedule", Effect.SCHEDULE, schedule.name, risk=risk)
+        risk = tr("It runs in {mode} mode.", mode=schedule.mode) if borrows else None
+        action = Action(tr(_CHANGING[change]), Effect.SCHEDULE, schedule.name, risk=risk)
         return _plan(action, lambda: orders.change(self._scheduler, schedule, change, by_owner=False))
 
     async def list_schedules(self, context: Context, number: int | None = None) -> Plan:
         """List the schedules. With a number, show that one in full, with its history."""
         agent, schedule = self._agent, self._schedules.get(number) if number else None
         return _plan(
-            Action("List schedules", Effect.READ),
+            Action(tr("List schedules"), Effect.READ),
             lambda: wording.details(agent, schedule) if schedule else wording.listing(agent),
         )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agent.core import Agent
+from agent.language import phrase, tr
 from agent.store.projects import DEFAULT_ID
 from agent.store.runs import Outcome
 from agent.text import lines
@@ -15,12 +16,37 @@ from scheduler.timing import Timing
 
 HISTORY_ROWS = 15
 
-_REPORTS = {"news": "only when there is news", "change": "when the result changes", "failure": "on failure"}
+_REPORTS = {
+    "news": phrase("Reports only when there is news"),
+    "change": phrase("Reports when the result changes"),
+    "failure": phrase("Reports on failure"),
+}
+_KINDS = {
+    "prompt": phrase("Prompt"),
+    "reminder": phrase("Reminder"),
+    "command": phrase("Command"),
+    "routine": phrase("Routine"),
+    "push": phrase("Push"),
+    "locate": phrase("Locate"),
+    "triage": phrase("Triage"),
+    "digest": phrase("Digest"),
+    "review": phrase("Review"),
+}
+# What `outcome` can answer.
+ENDINGS = (
+    *(phrase("waiting"), phrase("missed"), phrase("running"), phrase("ran"), phrase("late")),
+    *(phrase("failed"), phrase("stopped"), phrase("blocked")),
+)
+
+
+def kind_of(kind: str) -> str:
+    return tr(_KINDS.get(kind, kind.capitalize()))
 
 
 def next_times(timing: Timing) -> str:
     times = itertools.islice(timing.after(time.time()), 3)
-    return f"Next: {', '.join(map(timing.shown, times)) or 'not set'} ({timing.zone})."
+    shown = ", ".join(map(timing.shown, times)) or tr("not set")
+    return tr("Next: {times} ({zone}).", times=shown, zone=timing.zone)
 
 
 def options(agent: Agent, columns: Mapping[str, Any]) -> str:
@@ -28,42 +54,46 @@ def options(agent: Agent, columns: Mapping[str, Any]) -> str:
     get = columns.get
     project = agent.projects.find(get("project_id", DEFAULT_ID))
     return lines(
-        "" if project and project.id == DEFAULT_ID else f"Project: {project.name if project else 'removed'}",
-        get("model") and f"Model: {get('model')}",
-        "" if get("dollar_limit") is None else f"Limit: ${get('dollar_limit'):g} a run",
-        "Runs in the chat, not a fresh one" * bool(get("joins_chat")),
-        "A missed time is reported, not run" * (not get("runs_late", True)),
-        f"Reports {_REPORTS[columns['report']]}" if get("report") in _REPORTS else "",
-        f"Needs: {', '.join(columns['conditions'])}" if get("conditions") else "",
-        get("quiet") and f"Quiet: {get('quiet')}",
+        ""
+        if project and project.id == DEFAULT_ID
+        else tr("Project: {name}", name=project.name if project else tr("removed")),
+        get("model") and tr("Model: {model}", model=get("model")),
+        "" if get("dollar_limit") is None else tr("Limit: ${dollars:g} a run", dollars=get("dollar_limit")),
+        tr("Runs in the chat, not a fresh one") * bool(get("joins_chat")),
+        tr("A missed time is reported, not run") * (not get("runs_late", True)),
+        tr(_REPORTS[columns["report"]]) if get("report") in _REPORTS else "",
+        tr("Needs: {conditions}", conditions=", ".join(columns["conditions"])) if get("conditions") else "",
+        get("quiet") and tr("Quiet: {hours}", hours=get("quiet")),
     )
 
 
 def summary(agent: Agent, schedule: Schedule) -> str:
     timing, due = schedule.timing, schedule.next_due
-    state = (
-        "Paused" if schedule.paused else f"Next run: {timing.local(due).isoformat() if due else 'not set'}"
-    )
-    waits = [f"Waiting for {each.why}" for each in Schedules(agent.journal).waiting(schedule) if each.why]
+    if schedule.paused:
+        state = tr("Paused, in {mode} mode", mode=schedule.mode)
+    else:
+        when = timing.local(due).isoformat() if due else tr("not set")
+        state = tr("Next run: {when}, in {mode} mode", when=when, mode=schedule.mode)
+    waits = [each.why for each in Schedules(agent.journal).waiting(schedule) if each.why]
     return lines(
         schedule.name,
-        f"{schedule.kind.capitalize()} · {timing}",
-        f"{state}, in {schedule.mode} mode",
+        f"{kind_of(schedule.kind)} · {timing}",
+        state,
         options(agent, dict(schedule)),
-        *waits[:1],
-        "⚠️ Its last run failed" * schedule.failing,
+        tr("Waiting for {what}.", what=waits[0]) if waits else "",
+        tr("⚠️ Its last run failed") * schedule.failing,
     )
 
 
 def listing(agent: Agent) -> str:
     listed = (summary(agent, each) for each in Schedules(agent.journal).upcoming())
-    return "\n\n".join(listed) or "There are no schedules."
+    return "\n\n".join(listed) or tr("There are no schedules.")
 
 
 def details(agent: Agent, schedule: Schedule) -> str:
     latest = "schedule_id = ? ORDER BY id DESC LIMIT ?"
     past = Schedules(agent.journal).occurrences(latest, schedule.id, HISTORY_ROWS)
-    history = lines(*(_row(agent, schedule.timing, each) for each in past)) or "It has not come due yet."
+    history = lines(*(_row(agent, schedule.timing, each) for each in past)) or tr("It has not come due yet.")
     return f"{summary(agent, schedule)}\n\n{schedule.prompt}\n\n{history}"
 
 
@@ -80,14 +110,14 @@ def _row(agent: Agent, timing: Timing, each: Occurrence) -> str:
     cost = agent.runs.get(each.run_id).cost if each.run_id else None
     ending = outcome(agent, each)
     if each.letter_key:
-        delivery = "not delivered" if agent.outbox.holds(each.letter_key) else "delivered"
+        delivery = tr("not delivered") if agent.outbox.holds(each.letter_key) else tr("delivered")
     else:
-        delivery = "nothing sent" * (ending in ("ran", "late", "failed"))
+        delivery = tr("nothing sent") * (ending in ("ran", "late", "failed"))
     facts = [
-        f"Due {timing.shown(each.due)}",
+        tr("Due {when}", when=timing.shown(each.due)),
         each.cause,
-        f"started {timing.local(each.started_at):%H:%M:%S}" if each.started_at else "",
-        f"{ending} ({each.why})" if each.why else ending,
+        tr("started {time}", time=f"{timing.local(each.started_at):%H:%M:%S}") if each.started_at else "",
+        f"{tr(ending)} ({each.why})" if each.why else tr(ending),
         "" if cost is None else f"${cost:.4f}",
         delivery,
     ]

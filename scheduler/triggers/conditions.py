@@ -1,34 +1,22 @@
 """What a trigger waits for, and whether a reading is an edge. Nothing here reads the phone or the journal."""
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from agent.errors import Problem
-from agent.text import duration
+from agent.language import phrase, tr, trn
+from agent.text import duration, lines
 from device.phone.contacts import Contact
 from device.phone.plans import has
 from scheduler.timing import Timing
 from scheduler.triggers import readings
 from scheduler.triggers.readings import Arrival, Source
 
-When = Literal[
-    "battery_below",
-    "charger_on",
-    "charger_off",
-    "wifi_join",
-    "wifi_leave",
-    "place_enter",
-    "place_leave",
-    "sms",
-    "notification",
-    "app_open",
-    "file",
-    "boot",
-]
 # What the last reading showed: whether a state held, or the keys of what was there. None: nothing is known.
 Memory = bool | list[str] | None
 
@@ -36,28 +24,19 @@ BATTERY_MARGIN = 5  # points above its level, at which a battery trigger is read
 PLACE_MARGIN = 1.25  # radii from the centre, at which a place has been left
 EARTH_RADIUS = 6_371_000
 
-# The source, the wording, the settings that it needs, and those that it may have.
-KINDS: dict[When, tuple[Source, str, str, str]] = {
-    "battery_below": (readings.BATTERY, "the battery falls below {level}%", "level", ""),
-    "charger_on": (readings.BATTERY, "the charger is plugged in", "", ""),
-    "charger_off": (readings.BATTERY, "the charger is unplugged", "", ""),
-    "wifi_join": (readings.WIFI, "the phone joins Wi-Fi", "", "network"),
-    "wifi_leave": (readings.WIFI, "the phone leaves Wi-Fi", "", "network"),
-    "place_enter": (readings.PLACE, "the phone comes within {radius} m of {place}", "place", ""),
-    "place_leave": (readings.PLACE, "the phone leaves the {radius} m around {place}", "place", ""),
-    "sms": (readings.SMS, "an SMS arrives", "", "sender contains"),
-    "notification": (readings.NOTIFICATIONS, "a notification appears", "", "app sender contains"),
-    "app_open": (readings.APP, "{app} opens", "app", ""),
-    "file": (readings.FILES, "a file appears in {folder}", "folder", "glob"),
-    "boot": (readings.BOOT, "the phone has restarted", "", ""),
-}
 _SETTINGS = ("level", "network", "place", "app", "sender", "contains", "folder", "glob")
-_ON_ENDING = ("charger_off", "wifi_leave", "place_leave")
+_FILTERS = {
+    "network": phrase("network “{value}”"),
+    "app": phrase("app “{value}”"),
+    "sender": phrase("sender “{value}”"),
+    "contains": phrase("contains “{value}”"),
+    "glob": phrase("glob “{value}”"),
+}
 
 
 @dataclass(frozen=True)
 class Condition:
-    when: When
+    when: str  # a key of KINDS
     level: int = 0
     network: str = ""
     place: list[float] | None = None  # latitude, longitude
@@ -71,11 +50,13 @@ class Condition:
     cooldown_seconds: int = 300
 
     def check(self) -> None:
-        _, _, needed, allowed = KINDS[self.when]
+        if self.when not in KINDS:
+            raise Problem(f"when is one of: {', '.join(KINDS)}.")
+        needed = self.kind.needs
         given = {name for name in _SETTINGS if getattr(self, name)}
         if needed and needed not in given:
             raise Problem(f"{self.when} needs {needed}.")
-        if stray := given - {needed, *allowed.split()}:
+        if stray := given - {needed, *self.kind.filters}:
             raise Problem(f"{self.when} does not take {', '.join(sorted(stray))}.")
         if self.place and not (
             len(self.place) == 2 and abs(self.place[0]) <= 90 and abs(self.place[1]) <= 180
@@ -83,13 +64,12 @@ class Condition:
             raise Problem(f"{self.place} is not a latitude and a longitude.")
 
     @property
-    def source(self) -> Source:
-        return KINDS[self.when][0]
+    def kind(self) -> "Kind":
+        return KINDS[self.when]
 
     @property
-    def brings_text(self) -> bool:
-        """Whether it fires on what somebody else wrote."""
-        return self.when in ("sms", "notification", "file")
+    def source(self) -> Source:
+        return self.kind.source
 
     @property
     def interval(self) -> int:
@@ -99,32 +79,38 @@ class Condition:
         return Timing(kind="manual", spec=str(self), zone=zone.key)
 
     def __str__(self) -> str:
-        _, wording, _, allowed = KINDS[self.when]
-        filters = ", ".join(f"{name} “{value}”" for name in allowed.split() if (value := getattr(self, name)))
-        return f"When {wording.format(**vars(self))}{f' ({filters})' if filters else ''}"
+        filters = filters_in_words({name: getattr(self, name) for name in self.kind.filters})
+        return tr(self.kind.wording, **vars(self)) + (f" ({filters})" if filters else "")
 
     @property
     def terms(self) -> str:
         if not self.interval:
-            return "It fires when lodger starts again. Nothing is sampled, so it costs no battery."
-        rest = f" After firing, it rests for {duration(self.cooldown_seconds)}." * bool(self.cooldown_seconds)
-        return (
-            f"Delay: up to {duration(self.interval)}, and more while Android keeps Termux asleep.\n"
-            f"Battery cost: {86400 // self.interval:,} readings of {self.source.name} a day, "
-            f"each {self.source.cost}.{rest}"
+            return tr("It fires when lodger starts again. Nothing is sampled, so it costs no battery.")
+        delay = tr(
+            "Delay: up to {duration}, and more while Android keeps Termux asleep.",
+            duration=duration(self.interval),
         )
+        cost = trn(
+            "Battery cost: {n:,} reading of {source} a day, {cost}.",
+            "Battery cost: {n:,} readings of {source} a day, each {cost}.",
+            86400 // self.interval,
+            source=tr(self.source.name),
+            cost=tr(self.source.cost),
+        )
+        rest = tr("After firing, it rests for {duration}.", duration=duration(self.cooldown_seconds))
+        return lines(delay, f"{cost} {rest}" if self.cooldown_seconds else cost)
 
     def step(self, memory: Memory, reading: Any) -> tuple[Memory, bool, list[Arrival]]:
         """What to remember, whether this is an edge, and what has arrived. A first reading is no edge."""
-        if isinstance(reading, list):
+        if not self.kind.holds:
             seen = set(memory) if isinstance(memory, list) else None
             present = [each for each in reading if seen is None or each.ready or each.key in seen]
             fresh = [] if seen is None else list(filter(self.matches, self._unseen(present, seen)))
             return sorted(each.key for each in present), bool(fresh), fresh
         was = memory if isinstance(memory, bool) else None
-        if (now := self._holds(reading, was)) is None:
+        if (now := self.kind.holds(self, reading, was)) is None:
             return was, False, []
-        return now, was is not None and now != was and now != (self.when in _ON_ENDING), []
+        return now, was is not None and now != was and now != self.kind.on_ending, []
 
     def _unseen(self, present: list[Arrival], seen: set[str]) -> list[Arrival]:
         if self.source is readings.SMS:  # Deleting one lets an old one into the window.
@@ -141,32 +127,38 @@ class Condition:
             and _like(PurePath(arrival.text).name, self.glob or "*")
         )
 
-    def _holds(self, reading: Any, was: bool | None) -> bool | None:
-        """None if the reading cannot tell."""
-        match self.when:
-            case "battery_below":
-                return bool(reading["percentage"] < min(self.level + BATTERY_MARGIN * bool(was), 100))
-            case "charger_on" | "charger_off":
-                return bool(reading["plugged"] != "UNPLUGGED")
-            case "wifi_join" | "wifi_leave":
-                return self._joined(reading["supplicant_state"], reading.get("ssid", ""))
-            case "place_enter" | "place_leave":
-                return self._near(reading, was)
-        return None if reading is None else reading == self.app
 
-    def _joined(self, state: str, network: str) -> bool | None:
-        if state != "COMPLETED":  # Roaming and new keys pass through these while the link stays up.
-            return None if state.startswith(("ASSOC", "AUTH")) or state.endswith("HANDSHAKE") else False
-        if self.network and network == "<unknown ssid>":
-            raise Problem("Android hides the network's name. Turn Location on, and allow it for Termux:API.")
-        return self.network.casefold() in ("", network.casefold())
+def filters_in_words(filters: Mapping[str, str]) -> str:
+    return ", ".join(tr(_FILTERS[name], value=value) for name, value in filters.items() if value)
 
-    def _near(self, fix: dict[str, float], was: bool | None) -> bool | None:
-        assert self.place
-        away, doubt = _metres(*self.place, fix["latitude"], fix["longitude"]), fix["accuracy"]
-        if away - doubt > self.radius * PLACE_MARGIN:
-            return False
-        return None if doubt > self.radius else bool(was) or away <= self.radius
+
+def _low(condition: Condition, battery: dict[str, Any], was: bool | None) -> bool:
+    return bool(battery["percentage"] < min(condition.level + BATTERY_MARGIN * bool(was), 100))
+
+
+def _plugged(_: Condition, battery: dict[str, Any], was: bool | None) -> bool:
+    return bool(battery["plugged"] != "UNPLUGGED")
+
+
+def _in_front(condition: Condition, app: str | None, was: bool | None) -> bool | None:
+    return None if app is None else app == condition.app
+
+
+def _joined(condition: Condition, wifi: dict[str, Any], was: bool | None) -> bool | None:
+    state, network = wifi["supplicant_state"], wifi.get("ssid", "")
+    if state != "COMPLETED":  # Roaming and new keys pass through these while the link stays up.
+        return None if state.startswith(("ASSOC", "AUTH")) or state.endswith("HANDSHAKE") else False
+    if condition.network and network == "<unknown ssid>":
+        raise Problem(tr("Android hides the network's name. Turn Location on, and allow it for Termux:API."))
+    return condition.network.casefold() in ("", network.casefold())
+
+
+def _near(condition: Condition, fix: dict[str, float], was: bool | None) -> bool | None:
+    assert condition.place
+    away, doubt = _metres(*condition.place, fix["latitude"], fix["longitude"]), fix["accuracy"]
+    if away - doubt > condition.radius * PLACE_MARGIN:
+        return False
+    return None if doubt > condition.radius else bool(was) or away <= condition.radius
 
 
 def _like(text: str, pattern: str) -> bool:
@@ -178,3 +170,82 @@ def _metres(*degrees: float) -> float:
     north, east, other_north, other_east = map(math.radians, degrees)
     across = math.cos(north) * math.cos(other_north) * math.sin((other_east - east) / 2) ** 2
     return 2 * EARTH_RADIUS * math.asin(min(math.sqrt(math.sin((other_north - north) / 2) ** 2 + across), 1))
+
+
+class Kind(NamedTuple):
+    """A state fires when it begins, or `on_ending`. Without `holds`, each new arrival fires."""
+
+    source: Source
+    wording: str
+    cause: str  # for the title of a run
+    holds: Callable[[Condition, Any, bool | None], bool | None] | None = None  # None: the reading cannot tell
+    on_ending: bool = False
+    needs: str = ""
+    filters: tuple[str, ...] = ()
+
+
+KINDS = {
+    "battery_below": Kind(
+        readings.BATTERY,
+        phrase("When the battery falls below {level}%"),
+        phrase("battery below"),
+        _low,
+        needs="level",
+    ),
+    "charger_on": Kind(
+        readings.BATTERY, phrase("When the charger is plugged in"), phrase("charger on"), _plugged
+    ),
+    "charger_off": Kind(
+        readings.BATTERY,
+        phrase("When the charger is unplugged"),
+        phrase("charger off"),
+        _plugged,
+        on_ending=True,
+    ),
+    "wifi_join": Kind(
+        readings.WIFI,
+        phrase("When the phone joins Wi-Fi"),
+        phrase("wifi join"),
+        _joined,
+        filters=("network",),
+    ),
+    "wifi_leave": Kind(
+        readings.WIFI,
+        phrase("When the phone leaves Wi-Fi"),
+        phrase("wifi leave"),
+        _joined,
+        on_ending=True,
+        filters=("network",),
+    ),
+    "place_enter": Kind(
+        readings.PLACE,
+        phrase("When the phone comes within {radius} m of {place}"),
+        phrase("place enter"),
+        _near,
+        needs="place",
+    ),
+    "place_leave": Kind(
+        readings.PLACE,
+        phrase("When the phone leaves the {radius} m around {place}"),
+        phrase("place leave"),
+        _near,
+        on_ending=True,
+        needs="place",
+    ),
+    "sms": Kind(readings.SMS, phrase("When an SMS arrives"), phrase("sms"), filters=("sender", "contains")),
+    "notification": Kind(
+        readings.NOTIFICATIONS,
+        phrase("When a notification appears"),
+        phrase("notification"),
+        filters=("app", "sender", "contains"),
+    ),
+    "app_open": Kind(readings.APP, phrase("When {app} opens"), phrase("app open"), _in_front, needs="app"),
+    "file": Kind(
+        readings.FILES,
+        phrase("When a file appears in {folder}"),
+        phrase("file"),
+        needs="folder",
+        filters=("glob",),
+    ),
+    "boot": Kind(readings.BOOT, phrase("When the phone has restarted"), phrase("boot")),
+}

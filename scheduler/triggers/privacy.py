@@ -4,6 +4,7 @@ import re
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.providers.provider import Provider
 
 HIDDEN, WITHHELD = "[hidden]", "[hidden: it may hold a one-time code]"
@@ -35,6 +36,9 @@ def uncleared(agent: Agent, model: str | None) -> Provider | None:
 def require_clearance(agent: Agent, model: str | None) -> None:
     if provider := uncleared(agent, model):
         raise Problem(
-            f"This would send personal data to {provider.name}, which may log it and train on it. "
-            "Allow that in /automations, or use another model."
+            tr(
+                "This would send personal data to {provider}, which may log it and train on it. Allow "
+                "that in /automations, or use another model.",
+                provider=provider.name,
+            )
         )

@@ -10,6 +10,7 @@ from typing import Any
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from device import shizuku, termux
 from device.phone.plans import quoted
 from device.screen import state
@@ -73,7 +74,13 @@ async def notifications(agent: Agent, _: str = "") -> list[Arrival]:
 async def files(agent: Agent, folder: str) -> list[Arrival]:
     def listing() -> list[Arrival]:
         if len(names := [each.name for each in Path(folder).iterdir()]) > MAX_FILES:
-            raise Problem(f"{folder} holds over {MAX_FILES:,} entries, too many to watch.")
+            raise Problem(
+                tr(
+                    "{folder} holds over {limit:,} entries, too many to watch.",
+                    folder=folder,
+                    limit=MAX_FILES,
+                )
+            )
         paths = [Path(folder, name) for name in names if name[0] != "." and not name.endswith(UNFINISHED)]
         return [
             Arrival(_key(path.name), text=str(path).encode(errors="replace").decode(), ready=_still(path))
@@ -106,20 +113,31 @@ class Source:
     seconds: int  # between readings; 0: it is read once, when lodger starts
     cost: str  # of one reading
     read: Callable[[Agent, str], Awaitable[Any]]  # the text is a folder, for the one source that takes it
+    personal: bool = False
+    brings_text: bool = False  # that somebody else wrote
 
 
-_CALL = "a short Termux:API call"
+_CALL = phrase("a short Termux:API call")
 
-BATTERY = Source("the battery", 120, _CALL, lambda *_: termux.read("battery-status"))
-WIFI = Source("the Wi-Fi network", 120, _CALL, lambda *_: termux.read("wifi-connectioninfo"))
+BATTERY = Source(phrase("the battery"), 120, _CALL, lambda *_: termux.read("battery-status"))
+WIFI = Source(phrase("the Wi-Fi network"), 120, _CALL, lambda *_: termux.read("wifi-connectioninfo"))
 PLACE = Source(
-    "the location",
+    phrase("the location"),
     300,
-    "a network location fix, the dearest reading there is",
+    phrase("a network location fix, the dearest reading there is"),
     lambda *_: termux.read("location", "-p", "network", "-r", "once", seconds=20),
+    personal=True,
 )
-SMS = Source("your SMS", 60, _CALL, messages)
-NOTIFICATIONS = Source("your notifications", 60, _CALL, notifications)
-APP = Source("the app in front", 15, "a few dumpsys calls in the privileged shell", front_app)
-FILES = Source("the folder", 60, "a folder listing, next to nothing", files)
-BOOT = Source("the boot id", 0, "", boots)
+SMS = Source(phrase("your SMS"), 60, _CALL, messages, personal=True, brings_text=True)
+NOTIFICATIONS = Source(
+    phrase("your notifications"), 60, _CALL, notifications, personal=True, brings_text=True
+)
+APP = Source(
+    phrase("the app in front"),
+    15,
+    phrase("a few dumpsys calls in the privileged shell"),
+    front_app,
+    personal=True,
+)
+FILES = Source(phrase("the folder"), 60, phrase("a folder listing, next to nothing"), files, brings_text=True)
+BOOT = Source(phrase("the boot id"), 0, "", boots)

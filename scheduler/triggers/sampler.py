@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Letter
 from agent.text import lines
 from scheduler import reports, triggers
@@ -33,7 +34,11 @@ class Watch:
 
 
 def explain(fault: Exception) -> str:
-    return str(fault) if isinstance(fault, Problem | OSError) else f"The reading is incomplete ({fault})."
+    return (
+        str(fault)
+        if isinstance(fault, Problem | OSError)
+        else tr("The reading is incomplete ({fault}).", fault=fault)
+    )
 
 
 class Sampler:
@@ -84,9 +89,9 @@ class Sampler:
                     failing[fault_text].append(schedule)
             for fault_text, schedules in failing.items():
                 letter = Letter(
-                    title=f"⚠️ I cannot watch {source.name}",
+                    title=tr("⚠️ I cannot watch {source}", source=tr(source.name)),
                     text=lines(fault_text, *(f"• {each.name}" for each in schedules)),
-                    note="Until this is mended, these do not fire. I keep trying, and say no more of it.",
+                    note=tr("Until this is mended, these do not fire. I keep trying, and say no more of it."),
                     notify=True,
                 )
                 reports.tell(self._agent, schedules[0], letter)
@@ -116,10 +121,10 @@ class Sampler:
             return  # They stay unseen, and go together when the rest is over.
         if edge and not resting:
             theirs = ""
-            if condition.brings_text and schedule.kind != "triage":  # That reads the shade itself.
+            if condition.source.brings_text and schedule.kind != "triage":  # That reads the shade itself.
                 if schedule.kind == "prompt":
                     require_clearance(self._agent, schedule.model)
                 theirs = lines(*(each.for_model for each in arrivals))
-            self._scheduler.fire(schedule, f"trigger:{now}", condition.when.replace("_", " "), theirs)
+            self._scheduler.fire(schedule, f"trigger:{now}", tr(condition.kind.cause), theirs)
             watch.fired_at = now
         watch.memory = memory

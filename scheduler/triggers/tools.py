@@ -8,21 +8,22 @@ from pydantic import Field
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import lines
 from agent.toolbox import Context, Plan, Tool
 from device.phone.plans import Line, local_file
 from device.screen import apps
-from scheduler import triage, triggers
-from scheduler.adoption import adopt, asker
+from scheduler import triage, triggers, wording
+from scheduler.steps import asker
 from scheduler.store import Schedule, Task
 from scheduler.tasks import task_for
 from scheduler.timer import Scheduler
 from scheduler.timing import Timing
-from scheduler.triggers import readings
-from scheduler.triggers.conditions import Condition, When
+from scheduler.triggers.conditions import KINDS, Condition
 from scheduler.triggers.privacy import require_clearance
 from scheduler.triggers.sampler import FAULTS, Watch, explain
 
+When = Annotated[str, Field(json_schema_extra={"enum": list(KINDS)})]
 Interval = Annotated[int, Field(ge=0, le=86400)]
 
 
@@ -69,7 +70,7 @@ class TriggerTools:
         condition = Condition(when, *settings, check_seconds, cooldown_seconds)
         condition.check()
         chat, task = asker(context), task_for(text) if kind == "prompt" else Task(kind, text)
-        if condition.brings_text and task.kind == "prompt":
+        if condition.source.brings_text and task.kind == "prompt":
             require_clearance(self._agent, chat.model)
 
         async def perform() -> str:
@@ -78,12 +79,12 @@ class TriggerTools:
                 self._scheduler.delete(old)
             return lines(made.name, str(condition), condition.terms)
 
-        private = condition.source in (readings.SMS, readings.NOTIFICATIONS, readings.PLACE, readings.APP)
+        private = condition.source.personal or kind == "locate"
         action = Action(
-            f"Replace {old.name}" if old else "Add a trigger",
-            Effect.SCHEDULE | Effect.PERSONAL if private or kind == "locate" else Effect.SCHEDULE,
+            tr("Replace {schedule}", schedule=old.name) if old else tr("Add a trigger"),
+            Effect.SCHEDULE | Effect.PERSONAL if private else Effect.SCHEDULE,
             f"{condition}\n{condition.terms}",
-            f"{task.kind.capitalize()}: {task.text}",
+            f"{wording.kind_of(task.kind)}: {task.text}",
             outside=bool(watched and not watched.inside),
         )
         return Plan(action, perform)
@@ -112,15 +113,22 @@ class TriggerTools:
             made = await self._add(context, task, condition, "news")
             daily = Timing.parse(self._agent.zone, None, f"{at.minute} {at.hour} * * *", None)
             with self._agent.journal.transaction():
-                digest = adopt(self._scheduler, Task("digest", "Digest of notifications"), daily, chat)
+                digest = self._scheduler.add(Task("digest", tr("Digest of notifications")), daily, chat)
                 triage.turn_off(self._scheduler, but=(made.id, digest.id))
-            return f"Triage is on, with a digest at {at:%H:%M}. /triage shows its log.\n{condition.terms}"
+            return lines(
+                tr("Triage is on, with a digest at {time}. /triage shows its log.", time=f"{at:%H:%M}"),
+                condition.terms,
+            )
 
-        subject = f"{chat.model} reads the notifications that no rule sorts. Digest at {at:%H:%M}."
+        subject = tr(
+            "{model} reads the notifications that no rule sorts. Digest at {time}.",
+            model=chat.model,
+            time=f"{at:%H:%M}",
+        )
         detail = lines(matters, *map(str, rules or []))
         effects = Effect.SCHEDULE | Effect.PERSONAL
         return Plan(
-            Action("Sort your notifications", effects, f"{subject}\n{condition.terms}", detail), perform
+            Action(tr("Sort your notifications"), effects, f"{subject}\n{condition.terms}", detail), perform
         )
 
     async def _add(self, context: Context, task: Task, condition: Condition, report: str) -> Schedule:
@@ -129,10 +137,11 @@ class TriggerTools:
         try:
             baseline, _, _ = condition.step(None, await source.read(agent, condition.folder))
         except FAULTS as fault:
-            raise Problem(f"Nothing was saved, since I cannot read {source.name}. {explain(fault)}") from None
+            refusal = tr("Nothing was saved, since I cannot read {source}.", source=tr(source.name))
+            raise Problem(f"{refusal} {explain(fault)}") from None
         task = task._replace(details={**task.details, "trigger": asdict(condition)})
         with agent.journal.transaction():
-            made = adopt(self._scheduler, task, condition.timing(agent.zone), asker(context), report=report)
+            made = self._scheduler.add(task, condition.timing(agent.zone), asker(context), report=report)
             if not agent.journal.recall(triggers.fact(made.id)):
                 agent.journal.note(triggers.fact(made.id), asdict(Watch(baseline)))
         return made
