@@ -9,10 +9,11 @@ from agent import controls, errands
 from agent.actions import Action, Effect
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr, trn
 from agent.store.chats import Chat
 from agent.store.queue import Prompt
 from agent.store.runs import Outcome
-from agent.text import count
+from agent.text import count, lines
 from agent.toolbox import Context, Plan, Result, Tool
 from device.screen import trail
 from device.screen.display import Differs
@@ -36,32 +37,42 @@ class Routines:
         return dict(self._agent.journal.recall("routines") or {})
 
     def listing(self) -> str:
-        lines = [f"{name}: {count(len(steps), 'step')}" for name, steps in self._saved.items()]
-        return "\n".join(lines) or "There are no routines."
+        listed = [
+            trn("{name}: {n} step", "{name}: {n} steps", len(steps), name=name)
+            for name, steps in self._saved.items()
+        ]
+        return lines(*listed) or tr("There are no routines.")
 
     def steps(self, name: str) -> list[Step]:
         if not (steps := self._saved.get(_key(name))):
-            raise Problem(f"There is no routine named {name}. /routine lists them.")
+            raise Problem(tr("There is no routine named {name}. /routine lists them.", name=name))
         return [Step(**step) for step in steps]
 
     def draft(self, name: str) -> list[Step]:
         """The latest task on the screen, starting from its app's first screen."""
         if not re.fullmatch(r"\w[\w -]{0,39}", _key(name)) or _key(name).split()[0] in VERBS:
             raise Problem(
-                "A routine's name is up to 40 letters, digits and spaces, and no word of /routine's."
+                tr("A routine's name is up to 40 letters, digits and spaces, and no word of /routine's.")
             )
         latest = trail.latest(self._agent.journal)
         if not latest.steps:
-            raise Problem("There is no screen task to save. Have one done first.")
+            raise Problem(tr("There is no screen task to save. Have one done first."))
         if self._agent.runs.get(latest.run_id).outcome not in (None, Outcome.DONE):
-            raise Problem("The latest screen task failed or was stopped, so it cannot be saved.")
+            raise Problem(tr("The latest screen task failed or was stopped, so it cannot be saved."))
         if blind := next((step for step in latest.steps if step.arguments is None), None):
-            raise Problem(f"This step went by coordinates, so it cannot be replayed safely: {blind.summary}")
+            raise Problem(
+                tr(
+                    "This step went by coordinates, so it cannot be replayed safely: {summary}",
+                    summary=blind.summary,
+                )
+            )
         first = latest.steps[0]
         if first.tool == "send_intent" or first.arguments == {"key": "home"}:
             return latest.steps
         arguments = {"name": first.app, "fresh": True}
-        opening = Step(tool="open_app", arguments=arguments, app=first.app, summary=f"Open {first.app}")
+        opening = Step(
+            tool="open_app", arguments=arguments, app=first.app, summary=tr("Open {app}", app=first.app)
+        )
         return [opening, *latest.steps[first.tool == "open_app" :]]
 
     def save(self, name: str, steps: list[Step]) -> None:
@@ -76,9 +87,9 @@ class Routines:
     def start(self, chat: Chat, name: str) -> Chat:
         """The errand holds its own copy of the steps, and has the chat's mode."""
         if chat.planning:
-            raise Problem("This chat is planning, so no routine runs. /plan off ends that.")
+            raise Problem(tr("This chat is planning, so no routine runs. /plan off ends that."))
         if chat.read_only:
-            raise Problem("You may only read, so no routine runs.")
+            raise Problem(tr("You may only read, so no routine runs."))
         steps = self.steps(name)
         calls = [
             (
@@ -87,7 +98,7 @@ class Routines:
             )
             for number, step in enumerate(steps, 1)
         ]
-        title = chat.title or f"Routine {_key(name)}"
+        title = chat.title or tr("Routine {name}", name=_key(name))
         return errands.start(self._agent, chat, title, ("wait_for_unlock", {}), *calls, mode=chat.mode)
 
 
@@ -113,11 +124,16 @@ async def replay_step(context: Context, name: str, step: Step, number: int, of: 
         with agent.journal.transaction():
             controls.say(agent, parent if parent.scheduled else agent.chats.current(parent.address), prompt)
         return Result(
-            f"The screen differs at step {number} ({step.summary}). The model takes over.", failed=True
+            tr(
+                "The screen differs at step {number} ({summary}). The model takes over.",
+                number=number,
+                summary=step.summary,
+            ),
+            failed=True,
         )
 
     if not (plan := await _plan_again(context, step)):
-        return Plan(Action("Hand over", Effect.NONE, name), hand_over)
+        return Plan(Action(tr("Hand over"), Effect.NONE, name), hand_over)
 
     async def perform() -> str | Result:
         assert plan.perform
@@ -125,7 +141,7 @@ async def replay_step(context: Context, name: str, step: Step, number: int, of: 
             await plan.perform()
         except Differs:
             return await hand_over()
-        return f"✅ Done: {count(of, 'step')}." if number == of else "Done."
+        return trn("✅ Done: {n} step.", "✅ Done: {n} steps.", of) if number == of else "Done."
 
     return Plan(plan.action, perform)
 
@@ -153,7 +169,7 @@ async def save_routine(context: Context, name: str) -> Plan:
         routines.save(name, steps)
         return f"Saved, with {count(len(steps), 'step')}."
 
-    return Plan(Action("Save a routine", Effect.SCHEDULE, name, numbered(steps)), perform)
+    return Plan(Action(tr("Save a routine"), Effect.SCHEDULE, name, numbered(steps)), perform)
 
 
 async def run_routine(context: Context, name: str) -> Plan:
@@ -168,7 +184,7 @@ async def run_routine(context: Context, name: str) -> Plan:
         routines.start(context.chat, name)
         return "Started."
 
-    return Plan(Action("Run a routine", Effect.NONE, name), perform)  # Each step passes the gate itself.
+    return Plan(Action(tr("Run a routine"), Effect.NONE, name), perform)  # Each step passes the gate itself.
 
 
 async def list_routines(context: Context) -> Plan:
@@ -177,4 +193,4 @@ async def list_routines(context: Context) -> Plan:
     async def perform() -> str:
         return Routines(context.agent).listing()
 
-    return Plan(Action("List routines", Effect.NONE), perform)
+    return Plan(Action(tr("List routines"), Effect.NONE), perform)

@@ -9,22 +9,23 @@ from typing import Any
 
 from agent.errors import Problem
 from agent.hosts.programs import Missing, TimedOut, run_program
+from agent.language import phrase, tr
 from agent.text import one_line
 
 DEADLINE_SECONDS = 10
 
-CHECK_THE_APP = (
-    "Install the Termux:API app from the same source as Termux, open it once, "
-    "and exempt it from battery saving."
+CHECK_THE_APP = phrase(
+    "Install the Termux:API app from the same source as Termux, open it once, and exempt it "
+    "from battery saving."
 )
-OUTCOME_UNKNOWN = "Outcome unknown: it may have happened, or may still happen. Do not try it again."
+OUTCOME_UNKNOWN = phrase("Outcome unknown: it may have happened, or may still happen. Do not try it again.")
 
 # Without these, a program waits for ever, just as when the app is missing.
 _ALSO_CHECK = {
-    "notification-list": "It also needs Notification access, in Android's settings.",
-    "brightness": "It also needs Modify system settings, in Android's settings.",
-    "location": "Location must be on, and allowed all the time for Termux:API.",
-    "tts-speak": "It also needs a text-to-speech engine.",
+    "notification-list": phrase("It also needs Notification access, in Android's settings."),
+    "brightness": phrase("It also needs Modify system settings, in Android's settings."),
+    "location": phrase("Location must be on, and allowed all the time for Termux:API."),
+    "tts-speak": phrase("It also needs a text-to-speech engine."),
 }
 
 # How each program failed, if its last call did.
@@ -42,19 +43,26 @@ async def call(name: str, *arguments: str, stdin: str = "", seconds: float = DEA
     try:
         output = await run_program(program, *arguments, stdin=stdin.encode(), seconds=seconds)
     except Missing as missing:
-        raise Missing(f"{missing} Run `pkg install termux-api`.") from None
+        advice = tr("Run `pkg install termux-api`.")
+        raise Missing(f"{missing} {advice}") from None
     except TimedOut as late:
         troubles[name] = "gave no answer"
-        raise TimedOut(f"{late} {CHECK_THE_APP} {_ALSO_CHECK.get(name, '')}".strip()) from None
+        raise TimedOut(f"{late} {tr(CHECK_THE_APP)} {tr(_ALSO_CHECK.get(name, ''))}".strip()) from None
     troubles.pop(name, None)
     if output.status:
-        raise Problem(f"{program} failed: {one_line(output.complaint, 200)}")
+        raise Problem(
+            tr("{program} failed: {complaint}", program=program, complaint=one_line(output.complaint, 200))
+        )
     if refusal := re.fullmatch(r'\s*\{\s*"(?:error|API_ERROR)"\s*:\s*"(.*)"\s*\}\s*', output.text):
         needed = ", ".join(re.findall(r"android\.permission\.(\w+)", refusal[1]))
         if needed:
             troubles[name] = f"lacked {needed}"
-        advice = f"Grant Termux:API this permission in Android's settings: {needed}."
-        raise Problem(f"{program} failed. {advice if needed else refusal[1]}")
+        advice = tr(
+            "Grant Termux:API this permission in Android's settings: {permissions}.", permissions=needed
+        )
+        raise Problem(
+            tr("{program} failed. {advice}", program=program, advice=advice if needed else refusal[1])
+        )
     return output.text
 
 
@@ -63,9 +71,11 @@ async def act(name: str, *arguments: str, stdin: str = "", seconds: float = DEAD
     try:
         complaint = await call(name, *arguments, stdin=stdin, seconds=seconds)
     except TimedOut as late:
-        raise TimedOut(f"{OUTCOME_UNKNOWN} {late}") from None
+        raise TimedOut(f"{tr(OUTCOME_UNKNOWN)} {late}") from None
     if complaint.strip():
-        raise Problem(f"termux-{name} failed: {one_line(complaint, 200)}")
+        raise Problem(
+            tr("{program} failed: {complaint}", program=f"termux-{name}", complaint=one_line(complaint, 200))
+        )
 
 
 async def read(name: str, *arguments: str, seconds: float = DEADLINE_SECONDS) -> Any:
@@ -74,4 +84,6 @@ async def read(name: str, *arguments: str, seconds: float = DEADLINE_SECONDS) ->
     with contextlib.suppress(ValueError):
         if isinstance(reading := json.loads(text), dict | list) and reading != {}:
             return reading
-    raise Problem(f"termux-{name} gave no reading. Check the Termux:API app and its permissions.")
+    raise Problem(
+        tr("termux-{name} gave no reading. Check the Termux:API app and its permissions.", name=name)
+    )

@@ -7,11 +7,18 @@ from pydantic import BaseModel
 from agent.actions import Action, Effect
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.toolbox import Context, Plan
 from device.screen import floor, keyboard
 from device.screen.display import Differs
 from device.screen.scene import enter
+
+_TYPING = {
+    "password": phrase("🔑 Typing the password of {name} into {app}."),
+    "username": phrase("🔑 Typing the username of {name} into {app}."),
+}
+_PARTS = {"password": phrase("the password of {name}"), "username": phrase("the username of {name}")}
 
 
 class Login(BaseModel):
@@ -30,7 +37,7 @@ class Vault:
 
     def get(self, name: str) -> Login:
         if not (login := self.logins.get(name.casefold())):
-            raise Problem(f"The vault has no login named {name}. /vault lists and adds them.")
+            raise Problem(tr("The vault has no login named {name}. /vault lists and adds them.", name=name))
         return login
 
     def put(self, name: str, login: Login | None) -> None:
@@ -43,10 +50,9 @@ class Vault:
             agent.journal.after_commit(lambda: agent.secrets.put(old.secret, ""))
 
     def listing(self) -> str:
-        return (
-            "\n".join(f"{name}: for {each.app}" for name, each in self.logins.items())
-            or "The vault is empty."
-        )
+        return "\n".join(
+            tr("{name}: for {app}", name=name, app=each.app) for name, each in self.logins.items()
+        ) or tr("The vault is empty.")
 
 
 async def list_logins(context: Context) -> Plan:
@@ -55,7 +61,7 @@ async def list_logins(context: Context) -> Plan:
     async def perform() -> str:
         return Vault(context.agent).listing()
 
-    return Plan(Action("List logins", Effect.PERSONAL if context.chat.stranger else Effect.READ), perform)
+    return Plan(Action(tr("List logins"), Effect.PERSONAL if context.chat.stranger else Effect.READ), perform)
 
 
 async def fill_login(context: Context, name: str, part: Literal["password", "username"] = "password") -> Plan:
@@ -64,10 +70,17 @@ async def fill_login(context: Context, name: str, part: Literal["password", "use
     agent, login = context.agent, Vault(context.agent).get(name)
     text = agent.secrets.get(login.secret) if part == "password" else login.username
     if not text:
-        raise Problem(f"The login {name} has no {part}.")
+        raise Problem(
+            tr("The login {name} has no password.", name=name)
+            if part == "password"
+            else tr("The login {name} has no username.", name=name)
+        )
     if part == "password" and not keyboard.has_keys_for(text):
         raise Problem(
-            "Android can only paste this password, and keyboards keep what is pasted. The owner must type it."
+            tr(
+                "Android can only paste this password, and keyboards keep what is pasted. The owner must "
+                "type it."
+            )
         )
     scene = await enter(context)
     if scene.app != login.app:
@@ -80,12 +93,12 @@ async def fill_login(context: Context, name: str, part: Literal["password", "use
         )
 
     async def work() -> None:
-        notice = Letter(text=f"🔑 Typing the {part} of {name} into {login.app}.", notify=True)
+        notice = Letter(text=tr(_TYPING[part], name=name, app=login.app), notify=True)
         agent.outbox.post(context.chat.address, notice)  # first, so that no crash can leave a fill untold
         if part == "password":
             floor.conceal(agent.journal, scene.app, field)
         await keyboard.erase(scene.display, scene.app, field.length)
         await keyboard.write(scene.display, scene.app, text)
 
-    action = scene.action("Fill in", f"the {part} of {name}")
+    action = scene.action(tr("Fill in"), tr(_PARTS[part], name=name))
     return scene.plan(action, work, "fill_login", {"name": name, "part": part})

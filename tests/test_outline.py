@@ -94,3 +94,26 @@ def test_which_controls_speak_for_the_owner():
     )
     assert speaks("", "app:id/btnSend") and not speaks("", "app:id/sender_name")
     assert not any(map(speaks, ["Search", "Sent", "Posts", "Calls", "Send me the file when you are home"]))
+
+
+@pytest.mark.parametrize(
+    ("pays", "ends_account", "price", "confirms", "sends", "harmless"),
+    [
+        ("去结算", "注销账号", "共20元", "确定", "转发", "是否继续浏览"),
+        ("Оформить заказ", "Удалить мой аккаунт", "1 200 руб.", "Да", "Поделиться", "Дата"),
+        ("إتمام الشراء", "حذف حسابي", "٢٠ ر.س", "\u200fحسنًا", "أرسِل", "إلغاء"),
+        ("Bayar sekarang", "Hapus akun saya", "Rp50.000", "Lanjutkan", "Kirim pesan", "Riwayat pembelian"),
+    ],
+    ids=["zh", "ru", "ar", "id"],
+)
+def test_the_floor_reads_every_language_of_lodger(pays, ends_account, price, confirms, sends, harmless):
+    def screen(label, beside=""):
+        return page(node(beside), node(label, top=50, clickable="true"))
+
+    def costly(*texts):
+        return bool(floor.costly(seen := screen(*texts), seen.buttons))
+
+    assert costly(pays) and costly(ends_account) and costly(confirms, price) and costly("OK", ends_account)
+    assert not costly(confirms) and not costly(harmless, price)
+    assert floor.speaking(screen(sends).buttons) and not floor.speaking(screen(harmless).buttons)
+    assert screen(confirms, "one").buttons[0].id != screen(confirms, "another").buttons[0].id

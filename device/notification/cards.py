@@ -6,7 +6,8 @@ from string import ascii_uppercase
 
 from agent.actions import Question
 from agent.decisions import Waiting
-from agent.text import one_line, printable
+from agent.language import tr
+from agent.text import lines, one_line, printable
 from device.notification.actions import Actions
 from device.notification.shade import Notification
 
@@ -21,42 +22,49 @@ def plain(text: str) -> str:
 
 
 def fits(text: str) -> bool:
-    widened = re.sub(r"[^\n -~]", "mm", text)
-    lines = (textwrap.wrap(line, COLUMNS, drop_whitespace=False) for line in widened.split("\n"))
-    return sum(len(rows) or 1 for rows in lines) <= ROWS
+    widened = re.sub(r"[^\n -~\u0400-\u045f\u0621-\u064a]", "mm", text)  # all but Latin, Cyrillic and Arabic
+    wrapped = (textwrap.wrap(line, COLUMNS, drop_whitespace=False) for line in widened.split("\n"))
+    return sum(len(rows) or 1 for rows in wrapped) <= ROWS
 
 
 def card(waiting: Waiting, actions: Actions) -> Notification:
-    stop = ("Stop", actions.press(f"stop:{waiting.call.run_id}"))
+    stop = (tr("Stop"), actions.press(f"stop:{waiting.call.run_id}"))
     if question := waiting.card.question:
         return _question(waiting, question, actions, stop)
     shown = waiting.card
-    text = plain("\n".join(filter(None, [shown.title, shown.subject, shown.detail, shown.reason])))
-    deny = ("Deny", actions.press(f"deny:{waiting.key}"))
+    text = plain(lines(shown.title, shown.subject, shown.detail, shown.reason))
+    deny = (tr("Deny"), actions.press(f"deny:{waiting.key}"))
     if fits(text):
-        approve = ("Approve", actions.press(f"approve:{waiting.key}"))
-        return Notification("Waiting for your approval", text, (approve, deny, stop))
-    text = f"Too long to show here. Approve it in the chat.\n{printable(shown.summary)}"
-    return Notification("Waiting for your approval", text, (deny, stop))
+        approve = (tr("Approve"), actions.press(f"approve:{waiting.key}"))
+        return Notification(tr("Waiting for your approval"), text, (approve, deny, stop))
+    text = lines(tr("Too long to show here. Approve it in the chat."), printable(shown.summary))
+    return Notification(tr("Waiting for your approval"), text, (deny, stop))
 
 
 def _question(waiting: Waiting, question: Question, actions: Actions, stop: tuple[str, str]) -> Notification:
     if question.secret:  # A reply would travel in a command line.
-        return Notification("Waiting for a secret", "Send it in the chat.", (stop,))
+        return Notification(tr("Waiting for a secret"), tr("Send it in the chat."), (stop,))
     lettered = [
         f"{letter}: {option}" for letter, option in zip(ascii_uppercase, question.options, strict=False)
     ]
-    lines = [one_line(waiting.card.subject, 300), *(one_line(option) for option in lettered)]
-    buttons = [("Reply", actions.reply(waiting.key)), stop]
+    rows = [one_line(waiting.card.subject, 300), *(one_line(option) for option in lettered)]
+    buttons = [(tr("Reply"), actions.reply(waiting.key)), stop]
     if question.several or len(lettered) > CHOICE_BUTTONS:
-        lines.insert(1, f"Reply with {'letters' if question.several else 'a letter'} or your own words.")
+        rows.insert(
+            1,
+            tr("Reply with letters or your own words.")
+            if question.several
+            else tr("Reply with a letter or your own words."),
+        )
     else:
         buttons[:0] = [
             (printable(one_line(option, 16)), actions.press(f"pick:{waiting.key}:{index}"))
             for index, option in enumerate(lettered)
         ]
     # Only text with a line break can be expanded.
-    return Notification("Waiting for your answer", plain("\n".join(["Question", *lines])), tuple(buttons[:3]))
+    return Notification(
+        tr("Waiting for your answer"), plain("\n".join([tr("Question"), *rows])), tuple(buttons[:3])
+    )
 
 
 def answer(waiting: Waiting, typed: str) -> None:

@@ -9,6 +9,7 @@ import time
 from agent.core import Agent
 from agent.errors import Problem
 from agent.hosts.programs import Missing
+from agent.language import phrase, tr
 from agent.letters import Address, Letter
 from device.notification import views
 from device.notification.actions import Actions
@@ -16,8 +17,8 @@ from device.notification.shade import Shade, Slot
 
 logger = logging.getLogger(__name__)
 
-STATUS = Slot("lodger", "lodger: state and approvals", ongoing=True)
-UNSENT = Slot("lodger-unsent", "lodger: answers while offline")
+STATUS = Slot("lodger", phrase("lodger: state and approvals"), ongoing=True)
+UNSENT = Slot("lodger-unsent", phrase("lodger: answers while offline"))
 
 SETTLE_SECONDS = 2  # Changes within this time cost one redraw.
 BRIEF_SECONDS = 1.5  # A run is not shown until it is this old.
@@ -50,7 +51,7 @@ class Notifier:
             self.refresh()
 
     def status(self) -> str:
-        return f"Notification: {self._failure}" if self._failure else ""
+        return tr("Notification: {failure}", failure=self._failure) if self._failure else ""
 
     async def run(self) -> None:
         self._agent.listeners.append(self.refresh)
@@ -95,5 +96,5 @@ class Notifier:
         if not isinstance(problem, Missing) and not journal.recall(_WARNED):
             with journal.transaction():
                 journal.note(_WARNED, True)
-                text = f"⚠️ The phone's notification cannot be shown. {problem}"
+                text = tr("⚠️ The phone's notification cannot be shown. {problem}", problem=problem)
                 self._agent.outbox.post(self._address, Letter(text=text))

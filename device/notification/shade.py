@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agent.errors import Problem
+from agent.language import tr
 from device import termux
 
 
@@ -55,6 +56,11 @@ class Shade:
     async def _open_channel(self, slot: Slot) -> None:
         """This is also the only one of these calls whose answer shows that the app works."""
         if slot not in self._channels:
-            if not await termux.call("notification-channel", slot.id, slot.name):
-                raise Problem(f"termux-notification-channel gave no answer. {termux.CHECK_THE_APP}")
+            if not await termux.call("notification-channel", slot.id, tr(slot.name)):
+                raise Problem(
+                    tr(
+                        "termux-notification-channel gave no answer. {advice}",
+                        advice=tr(termux.CHECK_THE_APP),
+                    )
+                )
             self._channels.add(slot)

@@ -8,16 +8,16 @@ from typing import Protocol
 from agent import decisions
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr, trn
 from agent.providers.provider import Provider
 from agent.store.outbox import Envelope
 from agent.store.runs import Run, RunState
-from agent.text import count, one_line
+from agent.text import lines, one_line
 from device.notification.actions import Actions
 from device.notification.cards import card, plain
 from device.notification.shade import Notification
 
 UNSENT_SHOWN = 3
-CLEARANCE = "Let files, command output and phone data go to it from now on?"
 
 
 class Link(Protocol):
@@ -36,30 +36,36 @@ def status(agent: Agent, runs: Sequence[Run], link: Link, actions: Actions) -> N
     trouble = link.trouble
     if cards := [waiting for run in runs for waiting in decisions.in_run(agent, run)]:
         shown = card(min(cards, key=lambda waiting: waiting.call.id), actions)
-        title = shown.title + (f" (1 of {len(cards)})" if cards[1:] else "")
+        title = (
+            tr("{title} (1 of {total})", title=shown.title, total=len(cards)) if cards[1:] else shown.title
+        )
         return replace(shown, title=_titled(title, trouble), rings=bool(trouble))
 
     parked = [run for run in runs if run.state is RunState.PARKED]
     for run in parked:
         if provider := _awaiting_clearance(agent, run):
-            text = f"{provider.name} may log prompts and train on them.\n{CLEARANCE}"
-            choices = (("Approve", f"clear:{run.parked_key}"), ("Deny", f"stop:{run.id}"))
+            text = lines(
+                tr("{provider} may log prompts and train on them.", provider=provider.name),
+                tr("Let files, command output and phone data go to it from now on?"),
+            )
+            choices = ((tr("Approve"), f"clear:{run.parked_key}"), (tr("Deny"), f"stop:{run.id}"))
             buttons = tuple((label, actions.press(key)) for label, key in choices)
-            return Notification(_titled("Waiting for your approval", trouble), text, buttons, bool(trouble))
+            return Notification(
+                _titled(tr("Waiting for your approval"), trouble), text, buttons, bool(trouble)
+            )
 
-    keys = {
-        "Pause": [f"pause:{run.id}" for run in runs if run.state is RunState.RUNNING],
-        "Resume": [f"resume:{run.parked_key}" for run in parked],
-        "Stop": [f"stop:{run.id}" for run in runs if run.state is not RunState.STOPPING],
-    }
-    buttons = tuple((label, actions.press(*each)) for label, each in keys.items() if each)
+    pause = [f"pause:{run.id}" for run in runs if run.state is RunState.RUNNING]
+    resume = [f"resume:{run.parked_key}" for run in parked]
+    stop = [f"stop:{run.id}" for run in runs if run.state is not RunState.STOPPING]
+    offers = ((tr("Pause"), pause), (tr("Resume"), resume), (tr("Stop"), stop))
+    buttons = tuple((label, actions.press(*keys)) for label, keys in offers if keys)
     if not runs:
         if trouble:
-            text = f"lodger is cut off from Telegram.\n{trouble}"
-            return Notification("Offline", plain(text), rings=link.needs_owner)
-        return Notification("Idle", "lodger is waiting for a message.")
-    title = "Working" if keys["Pause"] else "Paused" if parked else "Pausing" if keys["Stop"] else "Stopping"
-    text = "\n".join(filter(None, [*(_task(agent, run) for run in runs), trouble]))
+            text = lines(tr("lodger is cut off from Telegram."), trouble)
+            return Notification(tr("Offline"), plain(text), rings=link.needs_owner)
+        return Notification(tr("Idle"), tr("lodger is waiting for a message."))
+    title = tr("Working") if pause else tr("Paused") if parked else tr("Pausing") if stop else tr("Stopping")
+    text = lines(*(_task(agent, run) for run in runs), trouble)
     return Notification(_titled(title, trouble), plain(text), buttons)
 
 
@@ -74,12 +80,13 @@ def unsent(agent: Agent, channel: str) -> Notification | None:
     if not letters:
         return None
     texts = [one_line(f"{each.title} {each.text} {each.markdown}", 300) for each in letters[:UNSENT_SHOWN]]
-    text = "\n".join([*texts, "Telegram gets it all once it can be reached."])
-    return Notification(f"{count(len(letters), 'message')} from lodger", plain(text), rings=True)
+    text = "\n".join([*texts, tr("Telegram gets it all once it can be reached.")])
+    title = trn("{n} message from lodger", "{n} messages from lodger", len(letters))
+    return Notification(title, plain(text), rings=True)
 
 
 def _titled(title: str, trouble: str | None) -> str:
-    return f"{title} · offline" if trouble else title
+    return tr("{title} · offline", title=title) if trouble else title
 
 
 def _task(agent: Agent, run: Run) -> str:

@@ -5,7 +5,8 @@ import shlex
 
 from agent.errors import Problem
 from agent.hosts.programs import TimedOut
-from agent.text import one_line
+from agent.language import tr
+from agent.text import lines, one_line
 from agent.toolbox import Context
 from device import shizuku, termux
 
@@ -25,22 +26,21 @@ async def run(context: Context, command: str, seconds: float = SECONDS) -> shizu
         return await shizuku.of(context.agent).run(command, seconds=seconds, root_allowed=root_allowed)
     except shizuku.Unavailable as reason:
         raise shizuku.Unavailable(
-            f"This needs the privileged shell, which the owner sets up with /shizuku.\n{reason}"
+            lines(tr("This needs the privileged shell, which the owner sets up with /shizuku."), str(reason))
         ) from None
 
 
 async def script(context: Context, command: str, seconds: float = SECONDS) -> str:
-    ran = await run(context, command, seconds)
-    if ran.status:
-        raise Problem(f"{command.split()[0]} failed with status {ran.status}: {one_line(ran.text, 300)}")
-    return ran.text
+    return (await run(context, command, seconds)).checked(command.split()[0])
 
 
 async def read(context: Context, *arguments: str) -> str:
     """Only the start is checked for a complaint, since the rest may be anybody's text."""
     text = await script(context, shlex.join(arguments))
     if _COMPLAINT.match(text.lstrip()):
-        raise Problem(f"{arguments[0]} failed: {one_line(text, 300)}")
+        raise Problem(
+            tr("{program} failed: {complaint}", program=arguments[0], complaint=one_line(text, 300))
+        )
     return text
 
 
@@ -48,9 +48,15 @@ async def act(context: Context, *arguments: str, seconds: float = SECONDS) -> st
     try:
         text = await script(context, shlex.join(arguments), seconds)
     except TimedOut as late:
-        raise TimedOut(f"{termux.OUTCOME_UNKNOWN} {late}") from None
+        raise TimedOut(f"{tr(termux.OUTCOME_UNKNOWN)} {late}") from None
     if complaint := _COMPLAINT.search(text):
-        raise Problem(f"{arguments[0]} failed: {one_line(text[complaint.start() :], 300)}")
+        raise Problem(
+            tr(
+                "{program} failed: {complaint}",
+                program=arguments[0],
+                complaint=one_line(text[complaint.start() :], 300),
+            )
+        )
     return text
 
 
@@ -59,7 +65,7 @@ async def packages(context: Context, *flags: str) -> dict[str, int]:
     listed = await read(context, "pm", "list", "packages", "-U", *flags)
     found = {name: int(uid) for name, uid in re.findall(r"^package:(\S+) uid:(\d+)", listed, re.M)}
     if not (found or flags):
-        raise Problem(f"Android listed no apps. {one_line(listed, 200)}")
+        raise Problem(tr("Android listed no apps. {listed}", listed=one_line(listed, 200)))
     return found
 
 

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.text import one_line
 from agent.toolbox import Context, Plan, Tool
 from agent.tools.places import action_on, risky
@@ -33,15 +34,17 @@ async def list_apps(context: Context, query: Line = "", system: bool = False) ->
         names = await android.packages(context, *(() if system or query else ("-3",)))
         return listing(sorted(name for name in names if has(name, query)), 600, "No app matches.")
 
-    return Plan(Action("List apps", Effect.READ, query), perform)
+    return Plan(Action(tr("List apps"), Effect.READ, query), perform)
 
 
 async def stop_app(context: Context, package: Package) -> Plan:
     """Force-stop an app."""
     await _require(context, package)
-    action = control("Force-stop an app", package)
+    action = control(phrase("Force-stop an app"), package)
     if package not in await android.packages(context, "-3"):
-        action = replace(action, risk="stops a part of the system, which can cut the link to Telegram")
+        action = replace(
+            action, risk=tr("It stops a part of the system, which can cut the link to Telegram.")
+        )
 
     async def perform() -> str:
         await android.act(context, "am", "force-stop", package)
@@ -58,7 +61,9 @@ async def uninstall_app(context: Context, package: Package) -> Plan:
         await _package_manager(context, "uninstall", package)
         return f"Uninstalled {package}."
 
-    action = risky(control("Uninstall an app", package), "deletes the app and its data for good")
+    action = risky(
+        control(phrase("Uninstall an app"), package), tr("It deletes the app and its data for good.")
+    )
     return Plan(_guarded(context, action, package), perform)
 
 
@@ -80,14 +85,21 @@ async def install_app(context: Context, path: str, update: bool = False) -> Plan
                 await android.act(context, "rm", "-f", staged)
         return f"Installed {place.name}."
 
-    action = action_on("Install an app", Effect.DEVICE, context.workspace, place)
-    risk = "can replace and stop any app, even Termux or Telegram" if update else "puts new code on the phone"
+    action = action_on(tr("Install an app"), Effect.DEVICE, context.workspace, place)
+    risk = (
+        tr("It can replace and stop any app, even Termux or Telegram.")
+        if update
+        else tr("It puts new code on the phone.")
+    )
     return Plan(replace(risky(action, risk), detail=f"SHA-256 {digest}", always_asks=update), perform)
 
 
 def _guarded(context: Context, action: Action, package: str) -> Action:
     if name := held(context.agent.journal, [package]):
-        return replace(risky(action, f"acts on {name}, which you or lodger may depend on"), always_asks=True)
+        return replace(
+            risky(action, tr("It acts on {name}, which you or lodger may depend on.", name=name)),
+            always_asks=True,
+        )
     return action
 
 

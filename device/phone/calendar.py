@@ -5,7 +5,8 @@ from datetime import UTC, datetime, time, timedelta
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
-from agent.text import lines, one_line
+from agent.language import phrase, tr
+from agent.text import lines, one_line, weekday
 from agent.toolbox import Context, Plan, Tool
 from device.phone import android
 from device.phone.plans import Limit, Line, Moment, Text, has, listing, moment, personal, quoted
@@ -43,7 +44,8 @@ async def read_calendar(
                 events.append((first, f"{_span(first, last, all_day == '1')} {quoted(title)}{where}"))
         return listing([line for _, line in sorted(events)], limit, "No events.")
 
-    return Plan(personal("Read your calendar", f"{start:%Y-%m-%d} to {end:%Y-%m-%d}", text), perform)
+    period = tr("{start} to {end}", start=start.date(), end=end.date())
+    return Plan(personal(phrase("Read your calendar"), period, text), perform)
 
 
 async def add_event(
@@ -88,9 +90,8 @@ async def add_event(
 
     effects = Effect.PERSONAL | Effect.DEVICE | Effect.SEND  # A calendar syncs, and may be shared.
     subject, detail = f"{span} {calendar}".strip(), lines(title, place, notes)
-    return Plan(
-        Action("Add to your calendar", effects, subject, detail, exact=f"{subject} {detail}"), perform
-    )
+    exact = f"{first:%F %R} {last:%F %R} {calendar} {detail}"
+    return Plan(Action(tr("Add to your calendar"), effects, subject, detail, exact=exact), perform)
 
 
 async def _writable(context: Context, wanted: str) -> tuple[int, str]:
@@ -126,11 +127,15 @@ def _milliseconds(when: datetime) -> int:
 
 
 def _span(first: datetime, last: datetime, all_day: bool) -> str:
+    day = f"{weekday(first.weekday())} {first.date()}"
     if all_day:
-        until = f" to {last - DAY:%Y-%m-%d}" if last - first > DAY else ""
-        return f"{first:%a %Y-%m-%d}{until} all day"
+        longer = last - first > DAY
+        return tr(
+            "{days} all day",
+            days=tr("{start} to {end}", start=day, end=(last - DAY).date()) if longer else day,
+        )
     until = f"{last:%H:%M}" if last.date() == first.date() else f"{last:%Y-%m-%d %H:%M}"
-    return f"{first:%a %Y-%m-%d %H:%M} to {until}"
+    return tr("{start} to {end}", start=f"{day} {first:%H:%M}", end=until)
 
 
 TOOLS = (Tool(read_calendar, untrusted=True), Tool(add_event))

@@ -1,5 +1,6 @@
 """Phone calls."""
 
+from agent.language import phrase, tr
 from agent.toolbox import Context, Plan, Tool
 from device import termux
 from device.phone import history
@@ -28,7 +29,9 @@ async def call_log(
     async def perform() -> str:
         return await history.search(("call-log",), "date", period, limit, show)
 
-    return Plan(personal("Read your call log", party, since and f"since {since}"), perform)
+    return Plan(
+        personal(phrase("Read your call log"), party, since and tr("since {when}", when=since)), perform
+    )
 
 
 async def dial(context: Context, to: Line) -> Plan:

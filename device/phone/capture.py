@@ -13,12 +13,19 @@ from pydantic import Field
 from agent import extras, media
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.text import duration, one_line
 from agent.toolbox import Context, Plan, Result, Tool
 from device import termux
 
 IN_THE_BACKGROUND = "From Android 11, Termux:API may use it only while Termux is on the screen."
+_PHOTO_TITLES = {
+    ("back", False): phrase("Take a photo with the back camera"),
+    ("front", False): phrase("Take a photo with the front camera"),
+    ("back", True): phrase("Take a photo with the back camera, for the model to see"),
+    ("front", True): phrase("Take a photo with the front camera, for the model to see"),
+}
 
 
 async def take_photo(context: Context, camera: Literal["back", "front"] = "back", look: bool = False) -> Plan:
@@ -36,7 +43,8 @@ async def take_photo(context: Context, camera: Literal["back", "front"] = "back"
             images = [await media.scaled(file.read_bytes())] if look else []
         return Result("The photo is on its way to the owner.", [letter], images=images, untrusted=look)
 
-    return Plan(_capture(f"Take a photo with the {camera} camera{', for the model to see' * look}"), perform)
+    title = _PHOTO_TITLES[camera, look]
+    return Plan(_capture(tr(title), title), perform)
 
 
 async def record_audio(context: Context, seconds: Annotated[int, Field(ge=1, le=900)] = 10) -> Plan:
@@ -55,12 +63,13 @@ async def record_audio(context: Context, seconds: Annotated[int, Field(ge=1, le=
             letter = await _letter(context, file, "microphone")
         return Result("The recording is on its way to the owner.", [letter])
 
-    return Plan(_capture(f"Record from the microphone for {duration(seconds)}"), perform)
+    title = tr("Record from the microphone for {duration}", duration=duration(seconds))
+    return Plan(_capture(title, f"Record from the microphone for {seconds} s"), perform)
 
 
-def _capture(title: str) -> Action:
+def _capture(title: str, exact: str) -> Action:
     """More than a reading, so it is never done again after a crash."""
-    return Action(title, Effect.PERSONAL | Effect.DEVICE, exact=title)
+    return Action(title, Effect.PERSONAL | Effect.DEVICE, exact=exact)
 
 
 @contextlib.contextmanager

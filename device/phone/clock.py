@@ -1,10 +1,13 @@
 """Alarms and timers, in the phone's clock app."""
 
+from dataclasses import replace
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from agent.text import duration
+from agent.actions import Action
+from agent.language import phrase
+from agent.text import duration, weekday
 from agent.toolbox import Context, Plan, Tool
 from device.phone import android
 from device.phone.plans import Line, control
@@ -22,11 +25,14 @@ async def set_alarm(
     days: list[Day] | None = None,
 ) -> Plan:
     """Set an alarm in the clock app, for the next such time or weekly on days."""
-    when = " ".join([f"{hour:02}:{minute:02}", *(days or [])])
+    at = f"{hour:02}:{minute:02}"
     extras = ["--ei", f"{EXTRA}HOUR", str(hour), "--ei", f"{EXTRA}MINUTES", str(minute)]
     if days:
         extras += ["--eial", f"{EXTRA}DAYS", ",".join(str(get_args(Day).index(day) + 1) for day in days)]
-    return _plan(context, "an alarm", "SET_ALARM", when, label, extras)
+    shown = " ".join([at, *(weekday(get_args(Day).index(day) - 1) for day in days or []), label]).strip()
+    when = " ".join([at, *(days or [])])
+    action = replace(control(phrase("Set an alarm"), f"{when} {label}".strip()), subject=shown)
+    return _plan(context, action, f"an alarm for {when}", "SET_ALARM", label, extras)
 
 
 async def set_timer(
@@ -34,16 +40,18 @@ async def set_timer(
 ) -> Plan:
     """Start a timer in the clock app."""
     extras = ["--ei", f"{EXTRA}LENGTH", str(seconds)]
-    return _plan(context, "a timer", "SET_TIMER", duration(seconds), label, extras)
+    shown = f"{duration(seconds)} {label}".strip()
+    action = replace(control(phrase("Set a timer"), f"{seconds} s {label}".strip()), subject=shown)
+    return _plan(context, action, f"a timer for {duration(seconds)}", "SET_TIMER", label, extras)
 
 
-def _plan(context: Context, what: str, action: str, when: str, label: str, extras: list[str]) -> Plan:
+def _plan(context: Context, action: Action, what: str, verb: str, label: str, extras: list[str]) -> Plan:
     async def perform() -> str:
-        intent = ["-a", f"android.intent.action.{action}", *extras, "--ez", f"{EXTRA}SKIP_UI", "true"]
+        intent = ["-a", f"android.intent.action.{verb}", *extras, "--ez", f"{EXTRA}SKIP_UI", "true"]
         await android.act(context, "am", "start", *intent, *["--es", f"{EXTRA}MESSAGE", label] * bool(label))
-        return f"The clock app was asked to set {what} for {when}."
+        return f"The clock app was asked to set {what}."
 
-    return Plan(control(f"Set {what}", f"{when} {label}".strip()), perform)
+    return Plan(action, perform)
 
 
 TOOLS = (Tool(set_alarm), Tool(set_timer))

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.text import printable
 from agent.toolbox import Context, Plan, Tool
 from device import termux
@@ -63,8 +64,8 @@ async def candidates(to: str) -> tuple[list[Contact], bool]:
         try:
             names = [each.name for each in await address_book() if each.matches(number)]
         except Problem:
-            names = ["Contacts could not be read"]
-        return [Contact(" / ".join(names) or "Not in your contacts", number)], True
+            names = [tr("Contacts could not be read")]
+        return [Contact(" / ".join(names) or tr("Not in your contacts"), number)], True
     found = [each for each in await address_book() if each.matches(to) and dialable(each.number)]
     if not found:
         raise Problem(f"{to!r} is neither one plain phone number nor the name of a contact who has one.")
@@ -82,7 +83,7 @@ async def search_contacts(context: Context, query: Line = "", limit: Limit = 30)
         found = [str(each) for each in await address_book() if not query.strip() or each.matches(query)]
         return listing(sorted(found), limit, "No contact matches.")
 
-    return Plan(personal("Read your contacts", query), perform)
+    return Plan(personal(phrase("Read your contacts"), query), perform)
 
 
 TOOLS = (Tool(search_contacts),)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from agent.errors import Problem
+from agent.language import phrase
 from agent.toolbox import Context, Plan, Tool
 from device.phone import android
 from device.phone.plans import Limit, Line, listing, personal
@@ -44,7 +45,7 @@ async def logcat(
         ]
         return listing(entries, limit, f"None of the last {SEARCHED:,} lines matches.", keep_last=True)
 
-    return Plan(personal("Read Android's log", package, tag, pattern), perform)
+    return Plan(personal(phrase("Read Android's log"), package, tag, pattern), perform)
 
 
 TOOLS = (Tool(logcat, untrusted=True),)

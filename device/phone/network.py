@@ -4,6 +4,7 @@ import re
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import lines
 from agent.toolbox import Context, Plan, Tool
 from device import termux
@@ -26,7 +27,7 @@ async def network(context: Context) -> Plan:
             return lines("Wi-Fi: not connected", route)
         return lines(f"Wi-Fi: {quoted(wifi['ssid'])}, {wifi['rssi']} dBm, address {wifi['ip']}", route)
 
-    return Plan(Action("Read the network's state", Effect.READ), perform)
+    return Plan(Action(tr("Read the network's state"), Effect.READ), perform)
 
 
 def default_network(dump: str) -> str:

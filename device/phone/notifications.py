@@ -8,6 +8,7 @@ from pydantic import Field
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.toolbox import Context, Plan, Tool
 from device import termux
 from device.phone import android
@@ -15,7 +16,7 @@ from device.phone.plans import Limit, Line, Text, has, listing, personal, quoted
 from device.screen.floor import held
 
 NOTE_TAG = "note-"
-NOTE_HEADING = "Note from the model"  # No title that a model chooses can pass for lodger's own.
+NOTE_HEADING = phrase("Note from the model")  # No title that a model chooses can pass for lodger's own.
 
 
 async def list_notifications(context: Context, app: Line = "", limit: Limit = 30) -> Plan:
@@ -31,7 +32,7 @@ async def list_notifications(context: Context, app: Line = "", limit: Limit = 30
         ]
         return listing(entries, limit, "No notifications.")
 
-    return Plan(personal("Read your notifications", app), perform)
+    return Plan(personal(phrase("Read your notifications"), app), perform)
 
 
 async def dismiss_notification(
@@ -52,19 +53,19 @@ async def dismiss_notification(
 
     subject = f"{shown['packageName']}: {quoted(shown['title'])}"
     effects = Effect.PERSONAL | Effect.DEVICE
-    return Plan(Action("Dismiss a notification", effects, subject, exact=shown["packageName"]), perform)
+    return Plan(Action(tr("Dismiss a notification"), effects, subject, exact=shown["packageName"]), perform)
 
 
 async def post_notification(context: Context, text: Text, title: Line = "") -> Plan:
     """Show a plain notification on the phone."""
-    heading = f"{NOTE_HEADING}: {title}" if title else NOTE_HEADING
+    heading = f"{tr(NOTE_HEADING)}: {title}" if title else tr(NOTE_HEADING)
 
     async def perform() -> str:
         tag = NOTE_TAG + secrets.token_hex(4)
         await termux.act("notification", "--id", tag, "--title", heading, stdin=text)
         return "Posted."
 
-    return Plan(Action("Post a notification", Effect.DEVICE, title, text, exact="any note"), perform)
+    return Plan(Action(tr("Post a notification"), Effect.DEVICE, title, text, exact="any note"), perform)
 
 
 async def _showing(context: Context) -> dict[str, dict[str, Any]]:

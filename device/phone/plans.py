@@ -9,6 +9,7 @@ from pydantic import Field
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.store.projects import LOCAL
 from agent.text import cut_middle
 from agent.toolbox import Context
@@ -23,13 +24,16 @@ MAX_CHARACTERS = 20_000
 
 
 def personal(title: str, *filters: object) -> Action:
-    """A reading. A grant covers this one kind of data, whatever the filters."""
+    """A reading. A grant covers this one kind of data, whatever the filters.
+
+    Here and in `control`, `title` is a `phrase`: a grant names it, and must outlast a change of language.
+    """
     subject = ", ".join(str(each) for each in filters if each)
-    return Action(title, Effect.PERSONAL, subject, exact=title)
+    return Action(tr(title), Effect.PERSONAL, subject, exact=title)
 
 
 def control(title: str, subject: str = "") -> Action:
-    return Action(title, Effect.DEVICE, subject, exact=subject or title)
+    return Action(tr(title), Effect.DEVICE, subject, exact=subject or title)
 
 
 def quoted(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from agent.language import phrase
 from agent.toolbox import Context, Plan, Tool
 from device.phone import android
 from device.phone.plans import control
@@ -16,7 +17,7 @@ async def media_control(
         await android.act(context, "cmd", "media_session", "dispatch", key)
         return f"Pressed {key}."
 
-    return Plan(control("Press a media key", key), perform)
+    return Plan(control(phrase("Press a media key"), key), perform)
 
 
 TOOLS = (Tool(media_control),)

@@ -4,6 +4,7 @@ import re
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import lines
 from agent.toolbox import Context, Plan, Tool
 from device import termux
@@ -29,7 +30,7 @@ async def battery(context: Context) -> Plan:
         heat = f", {state['temperature']:.1f} °C" if "temperature" in state else ""
         return ", ".join(facts).replace("_", " ") + heat
 
-    return Plan(Action("Read the battery", Effect.READ), perform)
+    return Plan(Action(tr("Read the battery"), Effect.READ), perform)
 
 
 async def battery_usage(context: Context) -> Plan:
@@ -39,7 +40,7 @@ async def battery_usage(context: Context) -> Plan:
         dump = await android.read(context, "dumpsys", "batterystats", "--charged")
         return summarise(dump, await android.packages(context))
 
-    return Plan(Action("Read the battery's usage", Effect.READ), perform)
+    return Plan(Action(tr("Read the battery's usage"), Effect.READ), perform)
 
 
 def summarise(dump: str, packages: dict[str, int]) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.hosts.programs import TimedOut
+from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.text import duration
 from agent.toolbox import Context, Plan, Result, Tool
@@ -20,13 +21,17 @@ async def location(context: Context, precise: bool = False) -> Plan:
     async def perform() -> Result:
         fix = await _fix(precise)
         place = (fix["latitude"], fix["longitude"])
-        quality = (
-            f"within {fix['accuracy']:.0f} m, by {fix['provider']}, {duration(fix['elapsedMs'] / 1000)} ago"
+        metres, source, age = round(fix["accuracy"]), fix["provider"], duration(fix["elapsedMs"] / 1000)
+        text = tr(
+            "The phone was here, within {metres} m, by {source}, {duration} ago.",
+            metres=metres,
+            source=source,
+            duration=age,
         )
-        letter = Letter(place=place, text=f"The phone was here, {quality}.")
+        letter, quality = Letter(place=place, text=text), f"within {metres} m, by {source}, {age} ago"
         return Result(f"{place[0]:.5f}, {place[1]:.5f}, {quality}. The owner has a map pin.", [letter])
 
-    return Plan(personal("Read your location"), perform)
+    return Plan(personal(phrase("Read your location")), perform)
 
 
 async def _fix(precise: bool) -> Any:
@@ -57,7 +62,7 @@ async def read_sensor(context: Context, name: Line = "") -> Plan:
             for sensor, reading in readings.items()
         )
 
-    return Plan(Action("Read a sensor", Effect.READ, name), perform)
+    return Plan(Action(tr("Read a sensor"), Effect.READ, name), perform)
 
 
 TOOLS = (Tool(location), Tool(read_sensor))

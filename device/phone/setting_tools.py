@@ -6,6 +6,7 @@ from dataclasses import replace
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.hosts.programs import TimedOut
+from agent.language import phrase, tr
 from agent.toolbox import Context, Plan, Tool
 from device import shizuku
 from device.phone import changes, settings
@@ -23,8 +24,8 @@ async def get_setting(context: Context, name: Line) -> Plan:
         return f"{name} is {await setting.read(context)}."
 
     if name.startswith("secure/"):  # Identifiers and accounts are kept there.
-        return Plan(personal("Read a secure setting", name), perform)
-    return Plan(Action("Read a setting", Effect.READ, name), perform)
+        return Plan(personal(phrase("Read a secure setting"), name), perform)
+    return Plan(Action(tr("Read a setting"), Effect.READ, name), perform)
 
 
 async def set_setting(context: Context, name: Line, value: Line | bool | int) -> Plan:
@@ -55,15 +56,15 @@ async def set_setting(context: Context, name: Line, value: Line | bool | int) ->
         changes.amend(context.agent, change, now)
         return f"{name} is now {now}; it was {old}."
 
-    action = control("Change a setting", f"{name} → {wanted}")
+    action = control(phrase("Change a setting"), f"{name} → {wanted}")
     risk, guarded = settings.risk_of(name, wanted), settings.is_guarded(name)
-    return Plan(replace(action, risk=risk, always_asks=guarded), perform)
+    return Plan(replace(action, risk=risk and tr(risk), always_asks=guarded), perform)
 
 
 async def restore(context: Context, at: float) -> Plan:
     agent = context.agent
     if not (change := next((each for each in changes.recorded(agent) if each.at == at), None)):
-        raise Problem("That change is already undone.")
+        raise Problem(tr("That change is already undone."))
     name, old, setting = change.name, change.old, settings.named(change.name)
 
     async def perform() -> str:
@@ -71,17 +72,25 @@ async def restore(context: Context, at: float) -> Plan:
         if now not in (old, change.new):
             changes.forget(agent, change)
             raise Problem(
-                f"{name} has been changed to {now} since I set it to {change.new}, so I left it. "
-                f"Before that it was {old}."
+                tr(
+                    "{name} has been changed to {now} since I set it to {new}, so I left it. Before that it "
+                    "was {old}.",
+                    name=name,
+                    now=now,
+                    new=change.new,
+                    old=old,
+                )
             )
         if now != old:
             now = await _write(context, setting, now, old)
         changes.forget(agent, change)
-        return f"{name} is back to {now}."
+        return tr("{name} is back to {now}.", name=name, now=now)
 
-    action = control("Put a setting back", f"{name} → {old}")
+    action = control(phrase("Put a setting back"), f"{name} → {old}")
     cuts = settings.risk_of(name, old) == settings.CUTS_THE_LINK
-    return Plan(replace(action, risk=settings.CUTS_THE_LINK, always_asks=True) if cuts else action, perform)
+    return Plan(
+        replace(action, risk=tr(settings.CUTS_THE_LINK), always_asks=True) if cuts else action, perform
+    )
 
 
 async def _write(context: Context, setting: Setting, old: str, new: str) -> str:
@@ -92,7 +101,11 @@ async def _write(context: Context, setting: Setting, old: str, new: str) -> str:
         if (now := await setting.read(context)) != old:
             return now
     raise Problem(
-        f"Android left it at {old}. Battery saver stays off while charging, and Do Not Disturb holds volumes."
+        tr(
+            "Android left it at {old}. Battery saver stays off while charging, and Do Not Disturb "
+            "holds volumes.",
+            old=old,
+        )
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.toolbox import Context
 from device import shizuku, termux
 from device.phone import android
@@ -12,7 +13,7 @@ from device.phone import android
 STREAMS = ("music", "ring", "alarm", "notification", "system", "call")
 UNSET = "null"
 
-CUTS_THE_LINK = "can cut the link to Telegram, and then only someone at the phone can undo it"
+CUTS_THE_LINK = phrase("It can cut the link to Telegram, and then only someone at the phone can undo it.")
 _HARMLESS = re.compile(
     r"system/(screen_off_timeout|font_scale|accelerometer_rotation|user_rotation|time_12_24"
     r"|haptic_feedback_enabled|sound_effects_enabled|vibrate_when_ringing)|global/\w+_(animation|duration)_scale"
@@ -98,7 +99,7 @@ class Volume:
         for levels in await termux.read("volume"):
             if levels["stream"] == self.stream:
                 return dict(levels)
-        raise Problem(f"termux-volume lists no {self.stream} volume.")
+        raise Problem(tr("termux-volume lists no {stream} volume.", stream=self.stream))
 
 
 class Brightness:
@@ -161,10 +162,11 @@ def risk_of(name: str, value: str) -> str | None:
     if (name, value) in (("wifi", "off"), ("mobile_data", "off"), ("airplane_mode", "on")):
         return CUTS_THE_LINK
     if is_guarded(name):
-        return "can stop Shizuku, or give an app control of the screen or the notifications"
+        return phrase("It can stop Shizuku, or give an app control of the screen or the notifications.")
     if name not in NAMED and not _HARMLESS.fullmatch(name):
-        return (
-            "changes one of Android's inner settings, which can weaken the phone or cut the link to Telegram"
+        return phrase(
+            "It changes one of Android's inner settings, which can weaken the phone or cut the link "
+            "to Telegram."
         )
     return None
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.text import cut_middle
 from agent.toolbox import Context, Plan, Tool
 from agent.tools.places import action_on
@@ -22,7 +23,7 @@ async def read_clipboard(context: Context) -> Plan:
             )
         return cut_middle(context.agent.secrets.mask(text), MAX_CHARACTERS)
 
-    return Plan(personal("Read your clipboard"), perform)
+    return Plan(personal(phrase("Read your clipboard")), perform)
 
 
 async def set_clipboard(context: Context, text: Text) -> Plan:
@@ -33,7 +34,7 @@ async def set_clipboard(context: Context, text: Text) -> Plan:
         return "Copied."
 
     effects = Effect.PERSONAL | Effect.DEVICE
-    return Plan(Action("Replace your clipboard", effects, detail=text, exact=text), perform)
+    return Plan(Action(tr("Replace your clipboard"), effects, detail=text, exact=text), perform)
 
 
 async def share(context: Context, text: Text | None = None, path: str | None = None) -> Plan:
@@ -41,7 +42,7 @@ async def share(context: Context, text: Text | None = None, path: str | None = N
     if bool(text) == bool(path):
         raise Problem("Give either text or path.")
     effects = Effect.DEVICE | Effect.SEND
-    action, files = Action("Share with another app", effects, detail=text or "", exact=text), []
+    action, files = Action(tr("Share with another app"), effects, detail=text or "", exact=text), []
     if path:
         place = await local_file(context, path)
         action = replace(action_on(action.title, effects, context.workspace, place), prefixes=())

@@ -4,13 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from agent.language import phrase, tr
 from agent.toolbox import Context, Plan, Tool
 from device import termux
 from device.phone import changes
 from device.phone.plans import control
 from device.phone.settings import Volume
 
-CALL = "Here I am. Your phone is over here."
+CALL = phrase("Here I am. Your phone is over here.")
 
 
 async def torch(context: Context, on: bool) -> Plan:
@@ -21,7 +22,7 @@ async def torch(context: Context, on: bool) -> Plan:
         await termux.act("torch", state)
         return f"Asked Android to turn the torch {state}."
 
-    return Plan(control(f"Turn the torch {state}"), perform)
+    return Plan(control(phrase("Turn the torch on") if on else phrase("Turn the torch off")), perform)
 
 
 async def vibrate(context: Context, milliseconds: Annotated[int, Field(ge=1, le=10_000)] = 1000) -> Plan:
@@ -31,7 +32,7 @@ async def vibrate(context: Context, milliseconds: Annotated[int, Field(ge=1, le=
         await termux.act("vibrate", "-f", "-d", str(milliseconds))
         return "Asked Android to vibrate."
 
-    return Plan(control("Vibrate"), perform)
+    return Plan(control(phrase("Vibrate")), perform)
 
 
 async def ring_phone(context: Context, times: Annotated[int, Field(ge=1, le=30)] = 6) -> Plan:
@@ -45,13 +46,13 @@ async def ring_phone(context: Context, times: Annotated[int, Field(ge=1, le=30)]
             await volume.write(context, loudest)
             for _ in range(times):
                 await termux.act("vibrate", "-f", "-d", "2000")
-                await termux.act("tts-speak", "-s", "ALARM", stdin=CALL, seconds=20)
+                await termux.act("tts-speak", "-s", "ALARM", stdin=tr(CALL), seconds=20)
         finally:
             await volume.write(context, old)
             changes.forget(context.agent, change)
         return "The phone has called out, and its alarm volume is as it was."
 
-    return Plan(control("Ring the phone"), perform)
+    return Plan(control(phrase("Ring the phone")), perform)
 
 
 TOOLS = (Tool(torch), Tool(vibrate), Tool(ring_phone))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.text import printable
 from agent.toolbox import Context, Plan, Tool
 from device import termux
@@ -44,7 +45,9 @@ async def search_sms(
 
         return await history.search(("sms-list", "-t", box), "received", period, limit, show)
 
-    return Plan(personal("Read your SMS", party, text, since and f"since {since}"), perform)
+    return Plan(
+        personal(phrase("Read your SMS"), party, text, since and tr("since {when}", when=since)), perform
+    )
 
 
 async def send_sms(
@@ -59,7 +62,7 @@ async def send_sms(
         await termux.act("sms-send", "-n", number, *(["-s", str(sim - 1)] if sim else []), stdin=text)
         return "handed to Android, which does not report delivery."
 
-    return await reach(context, "text", to, text, send, remark=f"With SIM {sim}." if sim else "")
+    return await reach(context, "text", to, text, send, remark=tr("With SIM {sim}.", sim=sim) if sim else "")
 
 
 TOOLS = (Tool(search_sms, untrusted=True), Tool(send_sms, editable="text"))

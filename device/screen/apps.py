@@ -3,6 +3,7 @@
 import re
 
 from agent.errors import Revealing
+from agent.language import tr
 from agent.toolbox import Context
 from device.phone import android
 
@@ -25,10 +26,15 @@ _KNOWN_AS = {
 }
 
 
+async def _icons(context: Context) -> dict[str, str]:
+    """Each package that has an icon, with the activity behind its first."""
+    listing = await android.read(context, "cmd", "package", "query-activities", "--brief", *LAUNCHER)
+    return dict(reversed(_COMPONENT.findall(listing)))
+
+
 async def find(context: Context, name: str) -> str:
     """The package of the one app that goes by `name`."""
-    listing = await android.read(context, "cmd", "package", "query-activities", "--brief", *LAUNCHER)
-    packages: list[str] = sorted({package for package, _ in _COMPONENT.findall(listing)})
+    packages = sorted(await _icons(context))
     words = re.findall(r"\w+", name.lower())
     word = _KNOWN_AS.get("".join(words), "".join(words))
     tiers = [
@@ -41,9 +47,21 @@ async def find(context: Context, name: str) -> str:
         case [package]:
             return package
         case []:
-            raise Revealing(f"No app goes by {name!r}. Name one of these packages: {', '.join(packages)}")
+            raise Revealing(
+                tr(
+                    "No app goes by {name}. Name one of these packages: {names}",
+                    name=repr(name),
+                    names=", ".join(packages),
+                )
+            )
         case several:
-            raise Revealing(f"{name!r} could be {' or '.join(several)}. Name the package.")
+            raise Revealing(
+                tr(
+                    "{name} could be any of {names}. Name the package.",
+                    name=repr(name),
+                    names=", ".join(several),
+                )
+            )
 
 
 async def resolve(context: Context, *intent: str) -> str | None:
@@ -54,10 +72,10 @@ async def resolve(context: Context, *intent: str) -> str | None:
 
 
 async def launch(context: Context, package: str, fresh: bool = False) -> bool:
-    """False if it has no icon to open it by."""
-    if component := await resolve(context, *LAUNCHER, "-p", package):
-        await start(context, *LAUNCHER, "-f", RESTART if fresh else RESUME, "-n", component)
-    return bool(component)
+    """False if it has no icon to open it by. Of an app with two, `resolve` would name Android's chooser."""
+    if activity := (await _icons(context)).get(package):
+        await start(context, *LAUNCHER, "-f", RESTART if fresh else RESUME, "-n", f"{package}/{activity}")
+    return bool(activity)
 
 
 async def start(context: Context, *intent: str) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import one_line
 from agent.toolbox import Context
 from device.phone import android
@@ -34,7 +35,7 @@ class Differs(Problem):
 
 class Locked(Problem):
     def __init__(self) -> None:
-        super().__init__("The phone is locked, and only the owner can unlock it. wait_for_unlock waits.")
+        super().__init__(tr("The phone is locked, and only the owner can unlock it. wait_for_unlock waits."))
 
 
 @dataclass
@@ -93,11 +94,13 @@ class Display:
         if not (dump := re.search(r"<hierarchy.*</hierarchy>", said, re.S)):
             if "idle state" in said:  # A video or a game is never still.
                 return Outline(front)
-            raise Problem(f"Android could not describe the screen: {one_line(said, 200)}")
+            raise Problem(tr("Android could not describe the screen: {said}", said=one_line(said, 200)))
         try:
             seen = outline.parse(dump[0], floor.concealed(self._journal))
         except ValueError as error:
-            raise Problem(f"Android's description of the screen cannot be read: {error}.") from None
+            raise Problem(
+                tr("Android's description of the screen cannot be read: {error}.", error=error)
+            ) from None
         floor.check_page(self._journal, seen)
         if front and seen.package != front and await self.front() != front:
             raise Differs("Another app came to the front just now. Read the screen again.")
@@ -106,7 +109,7 @@ class Display:
     async def picture(self) -> bytes:
         ran = await self._run("screencap -p 2>/dev/null")
         if not ran.output.startswith(b"\x89PNG"):
-            raise Problem("Android gave no screenshot. Some apps forbid them.")
+            raise Problem(tr("Android gave no screenshot. Some apps forbid them."))
         return ran.output
 
     async def digest(self, seen: Outline, pixels: bool) -> str:
@@ -120,9 +123,9 @@ class Display:
             raise Differs(f"{front or 'No app'} is in front, not {package}, so no input was sent.")
         ran = await self._run(shlex.join(["input", *map(str, words)]))
         if "INJECT_EVENTS" in ran.text:
-            raise Problem("Android refused the input. Turn on “USB debugging (Security settings)”.")
+            raise Problem(tr("Android refused the input. Turn on “USB debugging (Security settings)”."))
         if ran.status:  # What it printed is left out, since that can repeat a password.
-            raise Problem(f"Android's input command failed with status {ran.status}.")
+            raise Problem(tr("Android's input command failed with status {status}.", status=ran.status))
 
     async def home(self) -> None:
         await android.act(self._context, "input", "keyevent", "HOME")

@@ -4,6 +4,7 @@ import shlex
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.toolbox import Context, Plan
 from device.screen import apps, floor
 from device.screen.display import Display
@@ -22,7 +23,7 @@ async def open_app(context: Context, name: str, fresh: bool = False) -> Plan:
     async def work() -> None:
         await display.open(package, fresh)
 
-    action = Action("Open", Effect.DEVICE, package, app=package)
+    action = Action(tr("Open"), Effect.DEVICE, package, app=package)
     return planned(context, action, work, "open_app", {"name": package, "fresh": fresh})
 
 
@@ -60,11 +61,11 @@ async def send_intent(
     # A link or an extra takes effect without a tap, so the card for an app does not cover it.
     loaded, calls = bool(data or extras), ".CALL" in action.upper()
     shown = Action(
-        "Open",
+        tr("Open"),
         Effect.DEVICE,
         package,
         shlex.join(intent),
-        risk="places a call in your name" if calls else None,
+        risk=tr("It places a call in your name.") if calls else None,
         app="" if loaded else package,
         outgoing=loaded,
     )

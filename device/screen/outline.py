@@ -14,18 +14,24 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from agent.language import phrase, tr
 from agent.text import one_line, printable, well_formed
+from device.screen.words import CONFIRMS, bare
 
 ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 MOST_JOINED = 4  # A control with more texts than this is a page, not a row.
 
-# What these do depends on the text around them, so that text is part of their id.
-CONFIRMS = re.compile(
-    r"(ok|okay|yes|confirm|continue|proceed|next|submit|send|accept|agree|delete|remove)\b", re.I
-)
 _CLOCK = re.compile(r"\d+:\d\d(:\d\d)?")
 _SURROGATES = re.compile(r"&#(5[5-7]\d{3});")  # Older releases write an emoji as two of these.
 _FLAGS = ("selected", "focused")
+_UNNAMED = {
+    "button": phrase("a button"),
+    "toggle": phrase("a toggle"),
+    "field": phrase("a field"),
+    "password": phrase("a password"),
+    "slider": phrase("a slider"),
+    "list": phrase("a list"),
+}
 
 
 class Box(NamedTuple):
@@ -64,13 +70,9 @@ class Item:
     @property
     def name(self) -> str:
         """For a card."""
-        return (
-            f"“{printable(one_line(self.label or self.resource, 200))}”" if self.named else f"a {self.role}"
-        )
-
-    @property
-    def named(self) -> bool:
-        return bool(self.label or self.resource)
+        if words := self.label or self.resource:
+            return f"“{printable(one_line(words, 200))}”"
+        return tr(_UNNAMED.get(self.role, phrase("a control")))
 
     def __str__(self) -> str:
         place = "at {},{}".format(*self.box.centre)
@@ -236,7 +238,8 @@ def _give_ids(package: str, root: Element, found: list[tuple[Item, Element]]) ->
     for item, node in found:
         identity = (item.role, item.resource, item.label)
         vague = alike[identity] > 1 or (item.role in ("button", "toggle") and not item.label)
-        beside = around(node) if vague or (item.role == "button" and CONFIRMS.match(item.label)) else []
+        # What a confirmation does depends on the text around it, so that text is part of its id.
+        beside = around(node) if vague or (item.role == "button" and CONFIRMS.match(bare(item.label))) else []
         seed = _CLOCK.sub("", repr(beside)) + repr((package, *identity))
         digest = hashlib.sha256(seed.encode()).digest()
         while (id := "".join(ID_LETTERS[byte % len(ID_LETTERS)] for byte in digest[:4])) in taken:

@@ -9,6 +9,7 @@ from pydantic import Field
 from agent import extras
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Letter
 from agent.toolbox import Context, Plan, Result
 from agent.workers import Worker
@@ -29,7 +30,7 @@ async def read_screen(context: Context) -> Plan:
     async def perform() -> str:
         return describe(context, scene.outline, whole=True)
 
-    return Plan(scene.action("Read the screen", "All text", Effect.READ), perform)
+    return Plan(scene.action(tr("Read the screen"), tr("All text"), Effect.READ), perform)
 
 
 async def screenshot(
@@ -44,7 +45,7 @@ async def screenshot(
         picture = await _pillow.call("gridded", await scene.picture(), zoom)
         return Result(f"A screenshot of {scene.app}.", images=[picture])
 
-    return Plan(scene.action("Read the screen", "A screenshot", Effect.READ), perform)
+    return Plan(scene.action(tr("Read the screen"), tr("A screenshot"), Effect.READ), perform)
 
 
 async def wait_for_text(
@@ -64,12 +65,15 @@ async def wait_for_text(
         trail.extend(
             context,
             trail.Step(
-                tool="wait_for_text", arguments=arguments, app=scene.app, summary=f"Wait for “{text}”"
+                tool="wait_for_text",
+                arguments=arguments,
+                app=scene.app,
+                summary=tr("Wait for “{text}”", text=text),
             ),
         )
         return describe(context, outline)
 
-    return Plan(scene.action("Wait for", f"“{text}”", Effect.READ), perform)
+    return Plan(scene.action(tr("Wait for"), f"“{text}”", Effect.READ), perform)
 
 
 async def wait_for_unlock(context: Context, minutes: Annotated[int, Field(ge=1, le=120)] = 10) -> Plan:
@@ -78,13 +82,17 @@ async def wait_for_unlock(context: Context, minutes: Annotated[int, Field(ge=1, 
 
     async def perform() -> str:
         if (await display.wake()).locked:
-            request = Letter(title=chat.title, text=f"Unlock the phone. I wait {minutes} min.", notify=True)
+            request = Letter(
+                title=chat.title,
+                text=tr("Unlock the phone. I wait {minutes} min.", minutes=minutes),
+                notify=True,
+            )
             agent.outbox.post(chat.address, request, f"unlock:{context.call.id}")
             deadline = time.time() + minutes * 60
             while (await display.state()).locked:
                 if time.time() > deadline:
-                    raise Problem(f"The phone was still locked after {minutes} min.")
+                    raise Problem(tr("The phone was still locked after {minutes} min.", minutes=minutes))
                 await asyncio.sleep(UNLOCK_POLL_SECONDS)
         return "The phone is unlocked."
 
-    return Plan(Action("Wait for the unlock", Effect.NONE), perform)
+    return Plan(Action(tr("Wait for the unlock"), Effect.NONE), perform)

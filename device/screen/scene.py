@@ -6,6 +6,7 @@ from typing import Any
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.store.calls import CallState
 from agent.toolbox import Context, Plan
 from device.screen import floor, trail
@@ -43,7 +44,7 @@ class Scene:
             raise Problem(f"{x},{y} is outside the app's window{f', {tuple(box)}' if box else ''}.")
 
     def action(self, title: str, subject: str, effects: Effect = Effect.DEVICE) -> Action:
-        return Action(title, effects, f"{subject} in {self.app}", app=self.app)
+        return Action(title, effects, tr("{subject} in {app}", subject=subject, app=self.app), app=self.app)
 
     async def guarded(self, action: Action, pressed: list[Item]) -> Action:
         if not (action := floor.weighed(action, self.outline, pressed)).always_asks:
@@ -57,7 +58,7 @@ class Scene:
 
     async def picture(self) -> bytes:
         if any("revealed" in item.states for item in self.outline.items):
-            raise Problem("There is no screenshot, because the screen shows a password from the vault.")
+            raise Problem(tr("There is no screenshot, because the screen shows a password from the vault."))
         picture = await self.display.picture()
         await self.display.front()
         return picture

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.toolbox import Context, Plan
 from device.screen import floor, keyboard
 from device.screen.display import Differs, Display
@@ -20,9 +21,8 @@ SHORTEST_SCROLL = 100  # pixels; a shorter stroke could count as a tap
 Direction = Literal["down", "up", "left", "right"]
 Key = Literal["back", "home", "recents", "enter", "tab", "delete", "escape", "up", "down", "left", "right"]
 
-_KEY_NAMES = {"recents": "APP_SWITCH", "delete": "DEL"} | {
-    way: f"DPAD_{way.upper()}" for way in ("up", "down", "left", "right")
-}
+_WAYS = {"down": phrase("down"), "up": phrase("up"), "left": phrase("left"), "right": phrase("right")}
+_KEY_NAMES = {"recents": "APP_SWITCH", "delete": "DEL"} | {way: f"DPAD_{way.upper()}" for way in _WAYS}
 
 
 async def tap(
@@ -37,7 +37,7 @@ async def tap(
     elif x is not None and y is not None:
         scene.check_point(x, y)
         point, meant = (x, y), outline.under(x, y)[:1]
-        subject = f"{x},{y}" + "".join(f", on {item.name}," for item in meant)
+        subject = tr("{x},{y}, on {control},", x=x, y=y, control=meant[0].name) if meant else f"{x},{y}"
     else:
         raise Problem("Give an id, or both x and y.")
 
@@ -49,7 +49,7 @@ async def tap(
         )
 
     action = replace(
-        scene.action("Long-press" if long else "Tap", subject), unseen="".join(i.id for i in meant)
+        scene.action(tr("Long-press") if long else tr("Tap"), subject), unseen="".join(i.id for i in meant)
     )
     action = await scene.guarded(action, meant + outline.pressed_at(*point))
     return scene.plan(action, work, "tap", {"id": id, "long": long} if id else None)
@@ -83,7 +83,8 @@ async def type_text(
         await keyboard.write(display, scene.app, text)
 
     action = scene.action(
-        "Replace the text" if clear else "Type", f"into {field.name if field else 'the app'}"
+        tr("Replace the text") if clear else tr("Type"),
+        tr("into {field}", field=field.name) if field else tr("into the app"),
     )
     pressed = outline.pressed_at(*to_focus.box.centre) if to_focus else []
     action = await scene.guarded(
@@ -107,7 +108,10 @@ async def swipe(
         await scene.display.send(scene.app, "swipe", x, y, to_x, to_y, ms)
 
     pressed = scene.outline.pressed_at(x, y) + scene.outline.pressed_at(to_x, to_y)
-    action = await scene.guarded(scene.action("Swipe", f"from {x},{y} to {to_x},{to_y}"), pressed)
+    action = await scene.guarded(
+        scene.action(tr("Swipe"), tr("from {start} to {end}", start=f"{x},{y}", end=f"{to_x},{to_y}")),
+        pressed,
+    )
     return scene.plan(action, work, "swipe", None)
 
 
@@ -139,7 +143,10 @@ async def scroll(
         return None
 
     sideways = direction in ("left", "right")  # as a "slide to pay" control is worked
-    action = scene.action("Scroll", direction + (f" to “{until}”" if until else ""))
+    way = tr(_WAYS[direction])
+    action = scene.action(
+        tr("Scroll"), tr("{direction} to “{text}”", direction=way, text=until) if until else way
+    )
     action = await scene.guarded(action, scene.outline.pressed_at(*stroke[:2]) if sideways else [])
     return scene.plan(action, work, "scroll", {"direction": direction, "until": until, "id": id})
 
@@ -161,7 +168,10 @@ async def press_key(context: Context, key: Key) -> Plan:
         display = Display(context)
         front = (await display.unlocked()).front
         action = Action(
-            "Press", Effect.DEVICE, "home", app="" if floor.held(context.agent.journal, [front]) else front
+            tr("Press"),
+            Effect.DEVICE,
+            "home",
+            app="" if floor.held(context.agent.journal, [front]) else front,
         )
         return planned(context, action, display.home, "press_key", {"key": key})
     scene = await enter(context)
@@ -169,5 +179,7 @@ async def press_key(context: Context, key: Key) -> Plan:
     async def work() -> None:
         await scene.display.send(scene.app, "keyevent", _KEY_NAMES.get(key, key.upper()))
 
-    action = await scene.guarded(scene.action("Press", key), scene.outline.buttons if key == "enter" else [])
+    action = await scene.guarded(
+        scene.action(tr("Press"), key), scene.outline.buttons if key == "enter" else []
+    )
     return scene.plan(action, work, "press_key", {"key": key})

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 from device.service.supervisor import must
 
 ANDROID_12, ANDROID_12L, ANDROID_14 = 31, 32, 34
 CHILD_MONITOR = "settings_enable_monitor_phantom_procs"
 
-ADVICE = (
-    "To prevent it, exempt Termux from battery optimisation and lift Android's limit on child processes. "
-    "`lodger service install` leads you to both settings."
+ADVICE = phrase(
+    "To prevent it, exempt Termux from battery optimisation and lift Android's limit on child "
+    "processes. `lodger service install` leads you to both settings."
 )
 
 
@@ -36,11 +37,11 @@ async def in_force() -> list[Limit]:
 
 
 def _child_limit(level: int) -> Limit:
-    harm = "Android kills lodger when all apps together have more than 32 child processes."
+    harm = tr("Android kills lodger when all apps together have more than 32 child processes.")
     if level >= ANDROID_14:
-        by_hand = (
-            'In Developer options, turn on "Disable child process restrictions". '
-            "If they are hidden, tap Build number in About phone seven times."
+        by_hand = tr(
+            'In Developer options, turn on "Disable child process restrictions". If they are hidden, '
+            "tap Build number in About phone seven times."
         )
         return Limit(harm, by_hand, "android.settings.APPLICATION_DEVELOPMENT_SETTINGS")
     command = (
@@ -48,7 +49,11 @@ def _child_limit(level: int) -> Limit:
         if level >= ANDROID_12L
         else "device_config put activity_manager max_phantom_processes 2147483647"
     )
-    return Limit(harm, f"This Android has no switch for it. From a computer: `adb shell {command}`", None)
+    return Limit(
+        harm,
+        tr("This Android has no switch for it. From a computer: `adb shell {command}`", command=command),
+        None,
+    )
 
 
 async def open_page(intent: str) -> str:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.store.journal import Journal
 from device import termux
 
@@ -18,7 +19,7 @@ COST = (
     "lodger holds a wake lock so that it can answer while the screen is off. "
     "That keeps the processor and Wi-Fi from sleeping, and costs battery all day."
 )
-DELAY = "answers and schedules can be 15 minutes late, or hours if the phone lies still"
+DELAY = phrase("answers and schedules can be 15 minutes late, or hours if the phone lies still")
 
 
 class WakeLock:
@@ -34,8 +35,8 @@ class WakeLock:
 
     def status(self) -> str:
         if self.saving:
-            return f"Battery saver: on, so {DELAY}"
-        return f"Wake lock: {'taken' if self.held else 'not taken'}"
+            return tr("Battery saver: on, so {delay}", delay=tr(DELAY))
+        return tr("Wake lock: taken") if self.held else tr("Wake lock: not taken")
 
     def check(self) -> None:
         """Samples ride on the poll's wake-ups, so the saver needs no timer."""
@@ -65,10 +66,13 @@ class WakeLock:
             with self._journal.transaction():
                 self._journal.note("saving battery", low)
                 self._tell(
-                    f"🪫 The battery is low, so I let the phone sleep. Until it charges, {DELAY}, "
-                    "and you may have to tap a button again."
+                    tr(
+                        "🪫 The battery is low, so I let the phone sleep. Until it charges, {delay}, "
+                        "and you may have to tap a button again.",
+                        delay=tr(DELAY),
+                    )
                     if low
-                    else "🔋 The battery saver is off, and I answer at once again."
+                    else tr("🔋 The battery saver is off, and I answer at once again.")
                 )
 
     async def _hold(self, wanted: bool) -> None:

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 
 
 class Unavailable(Problem):
@@ -39,9 +40,17 @@ def backends_for(access: Access | None, setting: Setting) -> list[str]:
     """In the order to try them. With no `access` the setting chooses, and Auto never chooses root."""
     permitted = PERMITTED[setting]
     if not permitted or (access and access not in permitted):
-        raise Unavailable(
-            f"The owner has set access to {setting.title()}, which rules out "
-            f"{access or 'privileged'} commands. /access changes that."
+        refusal = (
+            phrase(
+                "The owner has set access to {setting}, which rules out {access} commands. "
+                "/access changes that."
+            )
+            if access
+            else phrase(
+                "The owner has set access to {setting}, which rules out privileged commands. "
+                "/access changes that."
+            )
         )
+        raise Unavailable(tr(refusal, setting=setting.title(), access=access))
     chosen = [access] if access else permitted[:1] if setting is Setting.AUTO else permitted
     return [backend for each in chosen for backend in BACKENDS[each]]

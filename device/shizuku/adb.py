@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 
 from agent.errors import Problem
 from agent.hosts.programs import Missing, run_program
+from agent.language import tr
 from agent.store.journal import Journal
 from agent.text import one_line
 from device.shizuku.access import Unavailable
@@ -40,22 +41,27 @@ class Adb:
         said = await self._ask("pair", f"{LOOPBACK}:{port}", stdin=f"{code}\n")
         if "Successfully paired" not in said:
             raise Problem(
-                f"Pairing failed ({one_line(said.rpartition('code: ')[2], 120)}). The code and the port "
-                "change when you leave Settings, so keep it open in split screen."
+                tr(
+                    "Pairing failed ({reason}). The code and the port change when you leave Settings, so keep "
+                    "it open in split screen.",
+                    reason=one_line(said.rpartition("code: ")[2], 120),
+                )
             )
         self._journal.note(PORT_FACT, 0)
 
     async def shell_command(self) -> list[str]:
         if (last := self._journal.recall(PORT_FACT)) is None:
-            raise Unavailable("It is not paired. /adb does that.")
+            raise Unavailable(tr("It is not paired. /adb does that."))
         async for port in self._candidates(last):
             if await self._connects(port):
                 if port != last:
                     self._journal.note(PORT_FACT, port)
                 return [*self._program, "-s", f"{LOOPBACK}:{port}", "shell", "-T", "sh"]
         raise Unavailable(
-            "Wireless debugging is off, or has forgotten the pairing. Join a Wi-Fi network and switch it "
-            "on in Developer options, or pair again with /adb."
+            tr(
+                "Wireless debugging is off, or has forgotten the pairing. Join a Wi-Fi network and switch "
+                "it on in Developer options, or pair again with /adb."
+            )
         )
 
     async def _candidates(self, last: int) -> AsyncIterator[int]:
@@ -83,7 +89,9 @@ class Adb:
                 *self._program, *arguments, seconds=SECONDS, stdin=stdin.encode(), env=self._environment
             )
         except Missing:
-            raise Unavailable("adb is not installed. Run `pkg install android-tools` in Termux.") from None
+            raise Unavailable(
+                tr("adb is not installed. Run `pkg install android-tools` in Termux.")
+            ) from None
         except Problem as problem:
             return str(problem)
         return output.text or output.complaint

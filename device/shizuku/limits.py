@@ -1,6 +1,7 @@
 """Reading and lifting the two Android limits that get lodger killed or cut off."""
 
 from agent.errors import Problem
+from agent.language import tr
 from device.service.limits import ANDROID_12, ANDROID_12L, CHILD_MONITOR
 from device.shizuku.privileged import Privileged
 
@@ -39,25 +40,22 @@ async def _exempt_apps(shell: Privileged) -> str:
     await shell.call(*whitelist, *(f"+{app}" for app in APPS), seconds=SECONDS)
     listed = await shell.call(*whitelist, seconds=SECONDS)
     if not (exempt := [app for app in APPS if f",{app}," in listed]) or exempt[0] != APPS[0]:
-        return "Android did not exempt Termux from battery optimisation. Do it in Settings > Apps."
-    return f"Exempt from battery optimisation: {', '.join(exempt)}."
+        return tr("Android did not exempt Termux from battery optimisation. Do it in Settings > Apps.")
+    return tr("Exempt from battery optimisation: {names}.", names=", ".join(exempt))
 
 
 async def _lift_child_limit(shell: Privileged, level: int) -> str:
     if level < ANDROID_12:
-        return "This Android has no limit on child processes."
-    program, place, name, value, caveat = (
-        ("settings", "global", CHILD_MONITOR, "false", "")
-        if level >= ANDROID_12L
-        else (
-            "device_config",
-            "activity_manager",
-            "max_phantom_processes",
-            NO_LIMIT,
-            " Android 12 may restore it.",
-        )
+        return tr("This Android has no limit on child processes.")
+    lasts = level >= ANDROID_12L
+    program, place, name, value = (
+        ("settings", "global", CHILD_MONITOR, "false")
+        if lasts
+        else ("device_config", "activity_manager", "max_phantom_processes", NO_LIMIT)
     )
     await shell.call(program, "put", place, name, value, seconds=SECONDS)
     if (await shell.call(program, "get", place, name, seconds=SECONDS)).strip() != value:
-        return "Android did not lift the limit on child processes."
-    return f"The limit on child processes is lifted.{caveat}"
+        return tr("Android did not lift the limit on child processes.")
+    if lasts:
+        return tr("The limit on child processes is lifted.")
+    return tr("The limit on child processes is lifted. Android 12 may restore it.")

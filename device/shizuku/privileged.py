@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from agent.core import Agent
 from agent.errors import Problem
 from agent.hosts import Sink
+from agent.language import phrase, tr
 from agent.text import one_line
 from device.shizuku.access import Access, Setting, Unavailable, backends_for
 
@@ -23,7 +24,7 @@ QUEUE_SECONDS = 90  # Longer than a shell may take to start.
 MAX_COMMAND_BYTES = 100_000  # Linux takes 128 KiB in one argument.
 MAX_OUTPUT_BYTES = 16_000_000
 
-NO_ROOT = "This project does not allow root. /access changes that."
+NO_ROOT = phrase("This project does not allow root. /access changes that.")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,19 @@ class Ran:
     @property
     def text(self) -> str:
         return self.output.decode(errors="replace")
+
+    def checked(self, program: str) -> str:
+        """The text, unless `program` failed."""
+        if self.status:
+            raise Problem(
+                tr(
+                    "{program} failed with status {status}: {complaint}",
+                    program=program,
+                    status=self.status,
+                    complaint=one_line(self.text, 300),
+                )
+            )
+        return self.text
 
 
 class Privileged:
@@ -86,21 +100,20 @@ class Privileged:
 
         names = [name for name in backends_for(access, self.setting) if root_allowed or name != "su"]
         if not names:
-            raise Unavailable(NO_ROOT)
+            raise Unavailable(tr(NO_ROOT))
         async with self._in_turn():
             session = await self._session(names)
             # Shizuku may have been started as root. That is no gain if lodger is root itself.
             if session.uid == 0 and os.getuid() != 0 and not root_allowed:
-                raise Unavailable(f"{session.backend} runs as root here. {NO_ROOT}")
+                raise Unavailable(
+                    tr("{backend} runs as root here. {advice}", backend=session.backend, advice=tr(NO_ROOT))
+                )
             status = await session.run(command, seconds, sink or keep)
         return Ran(status, bytes(output), session.backend, session.uid)
 
     async def call(self, *arguments: str, seconds: float) -> str:
         """Run one program, whose arguments stay text, and return what it printed."""
-        ran = await self.run(shlex.join(arguments), seconds=seconds)
-        if ran.status:
-            raise Problem(f"{arguments[0]} failed with status {ran.status}: {one_line(ran.text, 300)}")
-        return ran.text
+        return (await self.run(shlex.join(arguments), seconds=seconds)).checked(arguments[0])
 
     async def probe(self, backend: str) -> int:
         """Open one back end, whatever the setting, and return its uid. Raises `Unavailable`."""
@@ -117,7 +130,9 @@ class Privileged:
             async with asyncio.timeout(QUEUE_SECONDS):
                 await self._turn.acquire()
         except TimeoutError:
-            raise Unavailable("Another command is using the privileged shell. Wait, or /stop it.") from None
+            raise Unavailable(
+                tr("Another command is using the privileged shell. Wait, or /stop it.")
+            ) from None
         try:
             if self._closing:
                 self._closing.cancel()

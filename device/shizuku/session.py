@@ -10,6 +10,7 @@ from agent.errors import Problem
 from agent.hosts import Sink
 from agent.hosts.capture import Capture
 from agent.hosts.programs import TimedOut
+from agent.language import phrase, tr
 from device.shizuku.access import Unavailable
 from device.shizuku.pipes import Pipes
 
@@ -55,7 +56,7 @@ class Session:
             pipes.flush(said.feed)
             await pipes.close()
             if isinstance(error, EOFError | TimeoutError | ValueError):
-                raise Unavailable(said.text().strip() or "It gave no answer.") from None
+                raise Unavailable(said.text().strip() or tr("It gave no answer.")) from None
             raise
 
     async def answers(self, after: str = ":") -> bool:
@@ -85,19 +86,26 @@ class Session:
         except EOFError:
             self._pipes.flush(sink)
             raise Lost(
-                f"Outcome unknown: the shell ({self}) went away while this ran. It may have had all, part "
-                "or none of its effect, and it was not repeated. Check before you try it again."
+                tr(
+                    "Outcome unknown: the shell ({shell}) went away while this ran. It may have had all, "
+                    "part or none of its effect, and it was not repeated. Check before you try it again.",
+                    shell=self,
+                )
             ) from None
         except TimeoutError:
             self._pipes.flush(sink)
-            fate = "was ended" if await self.answers("finish") else "may still be running"
-            raise TimedOut(f"Timed out after {seconds:g} s, and {fate} ({self}).") from None
+            late = (
+                phrase("Timed out after {seconds:g} s, and was ended ({shell}).")
+                if await self.answers("finish")
+                else phrase("Timed out after {seconds:g} s, and may still be running ({shell}).")
+            )
+            raise TimedOut(tr(late, seconds=seconds, shell=self)) from None
         except BaseException:
             await self.answers("finish")
             raise
         self._pipes.send("job=")
         if not status.isdecimal() or checksum[:32] != digest.hexdigest():
-            raise Problem(f"The command ran ({self}), but its output was damaged on the way.")
+            raise Problem(tr("The command ran ({shell}), but its output was damaged on the way.", shell=self))
         return int(status)
 
     async def _checksum(self, mark: str, take: Sink) -> str:

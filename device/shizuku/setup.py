@@ -4,20 +4,18 @@ import asyncio
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.text import printable
 from device.shizuku import exported
 from device.shizuku.access import Setting, Unavailable
 from device.shizuku.privileged import of
 
-AGAIN = Button(label="Check again", data="shizuku:check")
-LIFT = Button(label="Lift Android's limits", data="shizuku:lift")
-
-FIRST_STEPS = "Install the Shizuku app and start it; its own guide uses wireless debugging."
-NO_STORAGE = "I cannot see shared storage. Run `termux-setup-storage` in Termux, and allow it."
-OFFER = (
-    "I can exempt Termux and Shizuku from battery optimisation, and lift the limit on child processes "
-    "for all apps. Android then has far less reason to kill lodger."
+FIRST_STEPS = phrase("Install the Shizuku app and start it; its own guide uses wireless debugging.")
+NO_STORAGE = phrase("I cannot see shared storage. Run `termux-setup-storage` in Termux, and allow it.")
+OFFER = phrase(
+    "I can exempt Termux and Shizuku from battery optimisation, and lift the limit on child "
+    "processes for all apps. Android then has far less reason to kill lodger."
 )
 
 
@@ -26,29 +24,34 @@ async def check(agent: Agent, root_allowed: bool) -> Letter:
     shell, lines, working = of(agent), [], []
     for backend in ["rish", "adb"] + ["su"] * (root_allowed or shell.setting in (Setting.ROOT, Setting.BOTH)):
         try:
-            lines.append(f"✅ {backend}: works, as uid {await shell.probe(backend)}.")
+            uid = await shell.probe(backend)
+            lines.append(tr("✅ {backend}: works, as uid {uid}.", backend=backend, uid=uid))
             working.append(backend)
         except Unavailable as reason:
             lines.append(f"✗ {reason}")
-    notes, buttons = ([OFFER], [LIFT]) if shell.known else ([], [])
+    lift = Button(label=tr("Lift Android's limits"), data="shizuku:lift")
+    notes, buttons = ([tr(OFFER)], [lift]) if shell.known else ([], [])
     if "rish" not in working:
         export = await asyncio.to_thread(exported.find)
         if export and not export.installed:
             notes.append(
-                f"I found {printable(export.place)} in shared storage. Install it only if you exported it "
-                "yourself: it will run inside Termux. Then allow Termux in Shizuku's dialog."
+                tr(
+                    "I found {place} in shared storage. Install it only if you exported it yourself: it will "
+                    "run inside Termux. Then allow Termux in Shizuku's dialog.",
+                    place=printable(export.place),
+                )
             )
-            buttons.append(Button(label="Install rish", data=f"shizuku:{export.digest}"))
+            buttons.append(Button(label=tr("Install rish"), data=f"shizuku:{export.digest}"))
         elif not export and not working:
-            notes += [FIRST_STEPS] + [NO_STORAGE] * (not exported.shared_storage().is_dir())
-        buttons.append(AGAIN)
+            notes += [tr(FIRST_STEPS)] + [tr(NO_STORAGE)] * (not exported.shared_storage().is_dir())
+        buttons.append(Button(label=tr("Check again"), data="shizuku:check"))
     text = "\n\n".join(["\n".join(lines), *notes])
-    return Letter(title="Privileged shell", text=text, buttons=[[button] for button in buttons])
+    return Letter(title=tr("Privileged shell"), text=text, buttons=[[button] for button in buttons])
 
 
 async def install(digest: str) -> None:
     """Any app can write to shared storage, so only the files that the owner was shown are taken."""
     export = await asyncio.to_thread(exported.find)
     if not export or export.digest != digest:
-        raise Problem("The exported files have changed or gone since I found them. Send /shizuku again.")
+        raise Problem(tr("The exported files have changed or gone since I found them. Send /shizuku again."))
     export.install()

@@ -13,6 +13,7 @@ from agent.actions import Action, Effect
 from agent.commands.calls import names, unwrap
 from agent.commands.syntax import MAX_DEPTH, UnparsableError, parse
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.store.projects import LOCAL
 from agent.toolbox import Context, Plan, Result
 from agent.tools.output import Transcript
@@ -22,7 +23,7 @@ from device.shizuku.access import Access, Unavailable, backends_for
 from device.shizuku.privileged import of
 from device.shizuku.screen_use import UNRECOGNISABLE, screen_uses
 
-_RIGHTS = {Access.SHIZUKU: "uses system privileges", Access.ROOT: "runs as root"}
+_RIGHTS = {Access.SHIZUKU: phrase("It uses system privileges."), Access.ROOT: phrase("It runs as root.")}
 _GIVEN_BY = {"rish": Access.SHIZUKU} | dict.fromkeys(names("su tsu sudo"), Access.ROOT)
 _ELSEWHERE = names("ssh proot")  # Root there is not root on the phone.
 _SHELL_TOOLS = ("shell", "sh")
@@ -59,9 +60,9 @@ async def shell(
 
     action = plan.action
     if uses:
-        action = replace(action, exact=None, prefixes=(), risk=action.risk or _RIGHTS[Access.SHIZUKU])
+        action = replace(action, exact=None, prefixes=(), risk=action.risk or tr(_RIGHTS[Access.SHIZUKU]))
     if UNRECOGNISABLE in uses:
-        risk = "may act on the screen in a way that cannot be checked"
+        risk = tr("It may act on the screen in a way that cannot be checked.")
         action = replace(action, always_asks=True, risk=risk)
     elif uses and uses[0].kind == "input":
         action = replace(action, app=await shell_guard.app_meant(context))
@@ -94,7 +95,9 @@ def _check_rights(context: Context, access: Access) -> None:
     backends_for(access, of(context.agent).setting)
     project = context.workspace.project
     if access is Access.ROOT and not project.root_allowed:
-        raise Unavailable(f"Root is not allowed in the project {project.name}. /access changes that.")
+        raise Unavailable(
+            tr("Root is not allowed in the project {name}. /access changes that.", name=project.name)
+        )
 
 
 async def _privileged(context: Context, command: str, timeout: int, access: Access) -> Plan:
@@ -121,9 +124,9 @@ async def _privileged(context: Context, command: str, timeout: int, access: Acce
     plain = await describe_command(command, workspace)
     action = replace(
         plain,
-        title=f"Run a command with {access} access",
+        title=tr("Run a command with {access} access", access=access),
         effects=Effect.RUN | Effect.DEVICE,
-        risk=" and ".join(dict.fromkeys(filter(None, [_RIGHTS[access], plain.risk]))),
+        risk=" ".join(dict.fromkeys(filter(None, [tr(_RIGHTS[access]), plain.risk]))),
         exact=f"[{access}] {plain.exact}" if plain.exact and access is Access.SHIZUKU else None,
         prefixes=(),
     )
