@@ -6,6 +6,7 @@ from typing import Any
 from agent import controls, errands, extras
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.store.chats import Chat
 from agent.store.queue import Prompt
@@ -17,23 +18,30 @@ from voice.config import UNSPOKEN, Settings
 UNHEARD, OFFERED, MICROSOFT_ACCEPTED = "unheard notes", "voices offered", "speech may go to Microsoft"
 UNHEARD_SECONDS = 24 * 3600
 
-AGAIN = "Try again"
+AGAIN = phrase("Try again")
 TRANSCRIBERS = {
     "Groq": "groq/whisper-large-v3-turbo",
     "OpenAI": "openai/gpt-transcribe",
-    "Offline": f"{whisper.NAME}/base-q8_0",
+    phrase("Offline"): f"{whisper.NAME}/base-q8_0",
 }
-VOICES = {"edge": "Microsoft", "phone": "Phone's speaker", "piper": "Piper", "espeak": "espeak-ng"}
-REPLIES = {"never": "Never", "spoken": "When spoken to", "always": "Always"}
-NOTICE = "With Microsoft's voices, the text of each spoken answer goes to Microsoft. The others work offline."
+VOICES = {
+    "edge": phrase("Microsoft"),
+    "phone": phrase("Phone's speaker"),
+    "piper": "Piper",
+    "espeak": "espeak-ng",
+}
+REPLIES = {"never": phrase("Never"), "spoken": phrase("When spoken to"), "always": phrase("Always")}
+NOTICE = phrase(
+    "With Microsoft's voices, the text of each spoken answer goes to Microsoft. The others work offline."
+)
 
 
 def for_hearing(text: str, again: bool = False) -> Letter:
     names = [[AGAIN]] * again + [list(TRANSCRIBERS)]
     return Letter(
         text=text,
-        note="Groq and OpenAI get your recordings, and need a key. Offline downloads a model of 82 MB.",
-        buttons=[[Button(label=name, data=f"hear:{name}") for name in row] for row in names],
+        note=tr("Groq and OpenAI get your recordings, and need a key. Offline downloads a model of 82 MB."),
+        buttons=[[Button(label=tr(name), data=f"hear:{name}") for name in row] for row in names],
         notify=True,
     )
 
@@ -43,15 +51,27 @@ def for_speaking(agent: Agent, settings: Settings) -> Letter:
     chosen = {config.replies, config.speak if accepted or config.speak != "edge" else ""}
     voices = {name: label for name, label in VOICES.items() if name != "phone" or on_phone()}
     rows = [
-        [Button(label="✓ " * (name in chosen) + label, data=f"voice:{name}") for name, label in row.items()]
+        [
+            Button(label="✓ " * (name in chosen) + tr(label), data=f"voice:{name}")
+            for name, label in row.items()
+        ]
         for row in (REPLIES, voices)
     ]
     return Letter(
-        title="When shall I answer aloud, and in which voice?",
+        title=tr("When shall I answer aloud, and in which voice?"),
         text=lines(
-            NOTICE, "The phone's own voice plays on its speaker, and sends no voice note." * on_phone()
+            tr(NOTICE),
+            tr("The phone's own voice plays on its speaker, and sends no voice note.") * on_phone(),
         ),
-        buttons=[*rows, [Button(label=f"Transcription: {config.transcribe or 'not set up'}", data="hear:")]],
+        buttons=[
+            *rows,
+            [
+                Button(
+                    label=tr("Transcription: {choice}", choice=config.transcribe or tr("not set up")),
+                    data="hear:",
+                )
+            ],
+        ],
     )
 
 
@@ -60,7 +80,7 @@ def choose_speaking(agent: Agent, settings: Settings, chat: Chat, name: str) -> 
     if name in REPLIES:
         return settings.change("replies", name)
     if name not in VOICES:
-        raise Problem("This button no longer works.")
+        raise Problem(tr("This button no longer works."))
     settings.change("speak", name)
     if name == "edge":
         journal.note(MICROSOFT_ACCEPTED, True)
@@ -73,13 +93,19 @@ def choose_speaking(agent: Agent, settings: Settings, chat: Chat, name: str) -> 
 
 def choose_hearing(agent: Agent, chat: Chat, label: str) -> None:
     if not (choice := TRANSCRIBERS.get(label)):
-        raise Problem("This button no longer works.")
+        raise Problem(tr("This button no longer works."))
     steps = []
     if not whisper.model_file(agent, choice) and not (provider := agent.providers.resolve(choice)[0]).usable:
         steps = [
-            ("ask_secret", {"name": key_name(provider.name), "request": f"Send your API key for {label}."})
+            (
+                "ask_secret",
+                {
+                    "name": key_name(provider.name),
+                    "request": tr("Send your API key for {provider}.", provider=label),
+                },
+            )
         ]
-    errands.start(agent, chat, "Transcription", *steps, ("use_transcriber", {"choice": choice}))
+    errands.start(agent, chat, tr("Transcription"), *steps, ("use_transcriber", {"choice": choice}))
 
 
 def key_name(provider: str) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from agent.errors import Problem
 from agent.hosts.programs import run_program
+from agent.language import tr
 from agent.text import one_line
 
 SECONDS = 600
@@ -18,4 +19,6 @@ async def convert(source: Path, target: Path, *options: str) -> None:
     output = await run_program(*command, f"file:{target}", seconds=SECONDS)
     if output.status:
         complaint = output.complaint.rpartition("\n")[2].replace(f"file:{source}: ", "")
-        raise Problem(f"ffmpeg could not read its sound ({one_line(complaint, 200)}).")
+        raise Problem(
+            tr("ffmpeg could not read its sound ({complaint}).", complaint=one_line(complaint, 200))
+        )

@@ -8,6 +8,7 @@ import httpx
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import one_line, well_formed
 from voice import ffmpeg, whisper
 from voice.config import Settings
@@ -23,14 +24,14 @@ _NOT_SPEECH = re.compile(r"\[[^\]]*\]|^\s*\([^)]*\)\s*$", re.MULTILINE)  # such 
 def lack(agent: Agent, settings: Settings) -> str | None:
     """Why nothing can be transcribed yet."""
     if not (choice := settings.now.transcribe):
-        return "Transcription is not set up."
+        return tr("Transcription is not set up.")
     try:
         if model := whisper.model_file(agent, choice):
             whisper.check(model)
         elif not (provider := agent.providers.resolve(choice)[0]).usable:
-            return f"Transcription needs a key for {provider.name}."
+            return tr("Transcription needs a key for {provider}.", provider=provider.name)
     except Problem as problem:
-        return f"Transcription cannot start. {problem}"
+        return tr("Transcription cannot start. {problem}", problem=problem)
     return None
 
 
@@ -65,16 +66,24 @@ async def _post(agent: Agent, choice: str, file: Path, language: str | None) -> 
                     "/audio/transcriptions", data=fields, files=upload, timeout=REQUEST_SECONDS
                 )
         except httpx.HTTPError as error:
-            reason = f"cannot be reached ({type(error).__name__})"
+            reason = tr(
+                "{provider} cannot be reached ({error}).", provider=provider.name, error=type(error).__name__
+            )
         else:
             text, complaint = _read(response)
             if text is not None:
                 return text
-            reason = f"answered {response.status_code} ({one_line(agent.secrets.mask(complaint), 200)})"
+            said = one_line(agent.secrets.mask(complaint), 200)
+            reason = tr(
+                "{provider} answered {status} ({complaint}).",
+                provider=provider.name,
+                status=response.status_code,
+                complaint=said,
+            )
             if response.status_code < 500 and response.status_code != 429:
                 break
         await asyncio.sleep(pause or 0)
-    raise Problem(f"{provider.name} {reason}.")
+    raise Problem(reason)
 
 
 def _read(response: httpx.Response) -> tuple[str | None, str]:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from agent.actions import Action, Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.local.hub import Hub
 from agent.providers import keys
 from agent.toolbox import Context, Plan
@@ -32,10 +33,12 @@ def use_transcriber(
         try:
             await prepare()
         except Problem as problem:
-            raise Problem(f"Transcription does not work yet. {problem} Its button tries again.") from None
+            raise Problem(
+                tr("Transcription does not work yet. {problem} Its button tries again.", problem=problem)
+            ) from None
         with agent.journal.transaction():
             settings.change("transcribe", choice)
             choices.hear_again(agent)
-        return f"Voice notes are now transcribed by {choice}."
+        return tr("Voice notes are now transcribed by {choice}.", choice=choice)
 
-    return Plan(Action("Set up transcription", Effect.NONE, subject=choice), perform)
+    return Plan(Action(tr("Set up transcription"), Effect.NONE, subject=choice), perform)

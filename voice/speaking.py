@@ -8,6 +8,7 @@ from agent import extras
 from agent.core import Agent
 from agent.errors import Problem
 from agent.hosts.programs import run_program
+from agent.language import tr
 from agent.letters import Attachment, Letter
 from agent.store.chats import Chat
 from agent.text import one_line
@@ -50,12 +51,13 @@ async def _letter_for(agent: Agent, settings: Settings, chat: Chat, markdown: st
         async with asyncio.timeout(SECONDS):
             note = await _say(agent, settings, text)
     except (Problem, OSError) as error:
-        fault = one_line(str(error), 300) or "It took too long."
+        fault = one_line(str(error), 300) or tr("It took too long.")
         if fault == journal.recall(LAST_FAULT):  # Once is enough, and the text has arrived.
             return None
         journal.note(LAST_FAULT, fault)
         return Letter(
-            text=f"⚠️ I could not say this aloud. {fault}", note="/voice picks another voice, or none."
+            text=tr("⚠️ I could not say this aloud. {fault}", fault=fault),
+            note=tr("/voice picks another voice, or none."),
         )
     journal.note(LAST_FAULT, None)
     return Letter(attachment=note.model_copy(update={"plays_as": "voice"})) if note else None
@@ -69,7 +71,9 @@ async def _say(agent: Agent, settings: Settings, text: str) -> Attachment | None
         return None
     if config.speak == "edge":  # Telegram takes MP3 as a voice note.
         if not (extra := extras.named("voice")).installed:
-            raise Problem(f"Microsoft's voices need an extra: /extras {extra.name} installs it.")
+            raise Problem(
+                tr("Microsoft's voices need an extra: /extras {name} installs it.", name=extra.name)
+            )
         voice = EDGE_VOICES.get(language, EDGE_VOICES["en"])
         sound = await _edge.call("mp3", text, voice, settings.network.proxy)
         return await asyncio.to_thread(agent.outbox.attach, "answer.mp3", sound)
@@ -81,7 +85,9 @@ async def _say(agent: Agent, settings: Settings, text: str) -> Attachment | None
             command = ("espeak-ng", "-v", "cmn" if language == "zh" else language, "-w", str(wave))
         output = await run_program(*command, stdin=text.encode(), seconds=SECONDS)
         if output.status:
-            raise Problem(f"{command[0]} failed: {output.complaint[-200:]}")
+            raise Problem(
+                tr("{program} failed: {complaint}", program=command[0], complaint=output.complaint[-200:])
+            )
         await ffmpeg.convert(wave, note, "-ar", "48000", *ffmpeg.OPUS)
         return await asyncio.to_thread(agent.outbox.attach, note.name, note)
 
@@ -89,4 +95,10 @@ async def _say(agent: Agent, settings: Settings, text: str) -> Attachment | None
 def _piper_voice(folder: str, language: str) -> Path:
     if found := sorted((Path.home() / Path(folder).expanduser()).glob(f"{language}_*.onnx")):
         return found[0]
-    raise Problem(f"{folder} has no Piper voice for this language ({language}_*.onnx).")
+    raise Problem(
+        tr(
+            "{folder} has no Piper voice for this language ({language}_*.onnx).",
+            folder=folder,
+            language=language,
+        )
+    )

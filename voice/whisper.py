@@ -9,6 +9,7 @@ from pathlib import Path
 from agent.core import Agent
 from agent.errors import Problem
 from agent.hosts.programs import run_program
+from agent.language import tr
 from agent.local.hub import Hub
 
 NAME, PROGRAM = "whisper.cpp", "whisper-cli"
@@ -30,15 +31,17 @@ def model_file(agent: Agent, choice: str) -> Path | None:
 
 def check_programs() -> None:
     if not shutil.which("ffmpeg"):
-        raise Problem("ffmpeg is not installed. In Termux, run `pkg install ffmpeg`.")
+        raise Problem(tr("ffmpeg is not installed. In Termux, run `pkg install ffmpeg`."))
     if not shutil.which(PROGRAM):
-        raise Problem(f"{PROGRAM} is not installed. docs/voice-and-files.md says how to build it.")
+        raise Problem(
+            tr("{program} is not installed. docs/voice-and-files.md says how to build it.", program=PROGRAM)
+        )
 
 
 def check(model: Path) -> None:
     check_programs()
     if not model.is_file():
-        raise Problem(f"The model {model} is not there.")
+        raise Problem(tr("The model {model} is not there.", model=model))
 
 
 async def transcribe(model: Path, wave: Path, language: str | None) -> str:
@@ -48,7 +51,8 @@ async def transcribe(model: Path, wave: Path, language: str | None) -> str:
     options = f"-nt -np -t {min(os.cpu_count() or 1, 4)} -ac {window} -l {language or 'auto'}".split()
     output = await run_program(PROGRAM, "-m", str(model), "-f", str(wave), *options, seconds=SECONDS)
     if output.status:
-        raise Problem(f"{PROGRAM} failed: {output.complaint[-200:] or 'Android may have killed it'}.")
+        complaint = output.complaint[-200:] or tr("Android may have killed it.")
+        raise Problem(tr("{program} failed: {complaint}", program=PROGRAM, complaint=complaint))
     return output.text
 
 
@@ -56,7 +60,7 @@ async def fetch(model: Path, hub: Hub, check_network: Callable[[], Awaitable[Non
     """From the repository that whisper.cpp's own script uses. Another try goes on where one broke off."""
     await check_network()
     if not (file := {each.path: each for each in await hub.files(REPOSITORY, ".bin")}.get(model.name)):
-        raise Problem(f"{REPOSITORY} has no {model.name}.")
+        raise Problem(tr("{repository} has no {name}.", repository=REPOSITORY, name=model.name))
     model.parent.mkdir(exist_ok=True)
     await hub.download(file, part := model.with_suffix(".part"), check_network)
     part.replace(model)
