@@ -27,7 +27,7 @@ EXTRAS = {
     extra.name: extra
     for extra in (
         Extra("ssh", phrase("working on other machines over SSH"), ("asyncssh",)),
-        Extra("images", phrase("showing pictures to the model"), ("pillow",)),
+        Extra("images", phrase("drawing charts, and showing pictures to the model"), ("pillow",)),
         Extra(
             "llama", phrase("running local models without llama-server (it compiles)"), ("llama-cpp-python",)
         ),

@@ -35,6 +35,7 @@ SHELVES = (
     Shelf(phrase("Downloaded skills"), "skill-previews", spare="skill-previews/*", after_days=1),
     Shelf(phrase("Browser profile, with its cookies"), "browser", spare="browser", after_days=30),
     Shelf(phrase("Speech models"), "whisper"),
+    Shelf("Mermaid", "mermaid", spare="mermaid/*", after_days=30),
     Shelf(phrase("Files waiting to be sent"), "spool"),
     Shelf(phrase("Files from the terminal chat"), "saved", spare="saved/*", after_days=30),
     Shelf(phrase("Journal from before an update"), "journal-before-update.db*"),
