@@ -17,7 +17,7 @@ routes = Routes()
 MAIN = "new stop status chats settings model mode project diff undo schedules help"
 TOPICS = {
     "chat": (phrase("Chatting"), "new stop pause resume retry queue btw status"),
-    "chats": (phrase("Chats"), "chats chat instructions memory compact pin"),
+    "chats": (phrase("Chats"), "chats title fork chat instructions memory compact pin"),
     "settings": (phrase("Settings"), "settings mode grants voice"),
     "models": (phrase("Models"), "model key local usage"),
     "projects": (phrase("Projects"), "project ssh plan init sh jobs check diff undo versions"),
