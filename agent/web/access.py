@@ -9,8 +9,9 @@ from agent.config import NetworkConfig
 from agent.language import tr
 from agent.toolbox import Context
 from agent.web import depth, fetching, sources
-from agent.web.addresses import AddressRule, endpoint, plainly_private
+from agent.web.addresses import AddressRule, plainly_private
 from agent.web.config import WebConfig
+from agent.web.tunnels import endpoint
 
 ASK_FOR_IT = "If the owner wants that address, call again with it and private=true, which asks them."
 

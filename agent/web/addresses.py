@@ -12,7 +12,7 @@ from ipaddress import IPv4Address, IPv6Network, ip_address
 from agent.config import NetworkConfig
 from agent.errors import Problem
 from agent.network import proxy_for
-from agent.web.tunnels import Streams, connect
+from agent.web.tunnels import Streams, connect, endpoint
 
 CONNECT_SECONDS = 8  # for each address
 
@@ -40,10 +40,6 @@ def plainly_private(host: str) -> bool:
         return not is_public(host)
     except ValueError:
         return host.rpartition(".")[2] in ("localhost", "local")
-
-
-def endpoint(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 async def resolve(host: str) -> list[str]:

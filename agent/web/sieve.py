@@ -7,8 +7,8 @@ import sys
 from typing import Self
 
 from agent.errors import Problem
-from agent.web.addresses import AddressRule, endpoint
-from agent.web.tunnels import SOCKS_IPV4, read_socks_target
+from agent.web.addresses import AddressRule
+from agent.web.tunnels import SOCKS_IPV4, endpoint, read_socks_target
 
 CONNECT, GRANTED, REFUSED = 1, 0, 2
 MOST_FAILURES = 50

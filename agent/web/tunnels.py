@@ -11,6 +11,10 @@ SOCKS_IPV4, SOCKS_NAME, SOCKS_IPV6 = 1, 3, 4
 _PORTS = {"http": 80, "https": 443}
 
 
+def endpoint(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
 async def connect(address: str, port: int, proxy: str | None) -> Streams:
     if not proxy:
         return await asyncio.open_connection(address, port)
@@ -39,7 +43,7 @@ async def read_socks_target(reader: asyncio.StreamReader) -> tuple[int, str, int
 
 async def _http(streams: Streams, address: str, port: int, login: list[bytes]) -> None:
     reader, writer = streams
-    target = f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
+    target = endpoint(address, port)
     proof = f"Proxy-Authorization: Basic {base64.b64encode(b':'.join(login)).decode()}\r\n" * bool(login)
     writer.write(f"CONNECT {target} HTTP/1.1\r\nHost: {target}\r\n{proof}\r\n".encode())
     status = (await reader.readuntil(b"\r\n\r\n"))[9:12].decode(errors="replace")
