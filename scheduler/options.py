@@ -8,6 +8,7 @@ from agent.config import Mode
 from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr
+from agent.quiet import hours_in
 from agent.store.chats import Chat
 from agent.zones import zone_named
 from scheduler import conditions
@@ -89,10 +90,8 @@ def _column(agent: Agent, chat: Chat, timing: Timing, name: str, value: str) -> 
             return {"conditions": [] if unset else conditions.parse(value)}
         case "quiet", _ if unset:
             return {"quiet": ""}
-        case "quiet", _ if hours := re.fullmatch(
-            r" *[-–] *".join([r"([01]?\d|2[0-3])(?::([0-5]\d))?"] * 2), word
-        ):
-            return {"quiet": "{:02}:{:02}-{:02}:{:02}".format(*map(int, hours.groups("0")))}
+        case "quiet", _ if hours := hours_in(word):
+            return {"quiet": hours}
     if name not in HELP:
         raise Problem(
             tr('A schedule has no option "{name}". It has: {names}.', name=name, names=", ".join(HELP))

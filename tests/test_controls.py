@@ -104,7 +104,7 @@ def test_retry_and_new(lodger, telegram, model):
 
 def test_commands_answer_without_the_model(lodger, telegram, model):
     lodger.start()
-    listed = reply_to(lodger, "/help")
+    listed = "\n".join(reply_to(lodger, f"/help {topic}") for topic in ("chat", "settings", "models"))
     for name in ("new", "stop", "status", "model", "mode", "retry", "queue", "pause", "resume", "grants"):
         assert f"/{name}:" in listed
     for text, expected in {

@@ -8,7 +8,7 @@ import pytest
 from device.notification.notifier import SETTLE_SECONDS
 from tests.harness import alive
 from tests.standins import Refuse, Reply, call, wait_for
-from tests.tasks import Task, read, reply_to, shell
+from tests.tasks import Task, read, reply_to, shell, status_details
 
 pytestmark = pytest.mark.slow
 
@@ -167,7 +167,7 @@ def test_a_stuck_app_is_given_up_on_and_reported_while_the_chat_goes_on(lodger, 
     assert reply_to(lodger, "hi") == "Hello." and alive(stuck.pid)
     assert "Termux:API app" in telegram.wait("notification cannot be shown", timeout=30).text
     assert not alive(stuck.pid)
-    assert "Notification:" in reply_to(lodger, "/status")
+    assert "Notification:" in status_details(lodger)
 
     phone.heal()
     Task(lodger, shell("touch a"))

@@ -12,6 +12,7 @@ from lodger.lock import try_lock
 from lodger.paths import Paths
 from tests.standins import TOKEN, Hang, Refuse, Reply, call, wait_for
 from tests.standins.telegram_api import RIVAL
+from tests.tasks import status_details
 
 
 def test_a_poll_that_never_answers_is_abandoned(lodger, telegram):
@@ -20,8 +21,7 @@ def test_a_poll_that_never_answers_is_abandoned(lodger, telegram):
     lodger.start()
     telegram.say("hello")
     telegram.wait("Noted.", timeout=40)
-    telegram.say("/status")
-    telegram.wait("Telegram: last poll")
+    assert "Telegram: last poll" in status_details(lodger)
     assert telegram.overlapping_polls == 0
 
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.standins import call, wait_for
-from tests.tasks import Task, reply_to, toast, write
+from tests.tasks import Task, reply_to, status_details, toast, write
 from tests.test_backup import back_up, restore
 from tests.test_outside_agents import hand_over, prompts, set_up
 from tests.test_skills import put
@@ -36,7 +36,7 @@ def test_memories_and_skills_come_back_but_no_subagent_or_later_button_acts(lodg
     toast(telegram, telegram.tap(card, "Approve"))
     reply_to(lodger, "/memory add made after the restore")
     toast(telegram, telegram.tap(later, "Forget"))
-    assert "At work" not in reply_to(lodger, "/status")
+    assert "At work" not in status_details(lodger)
     assert len(model.requests) == asked and not (lodger.workspace / "a").exists()
     found = Task(
         lodger, call("search_memories", query="milk restore"), call("use_skill", name="brew")

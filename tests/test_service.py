@@ -14,7 +14,7 @@ from tests.harness import alive
 from tests.restrictions import restrict
 from tests.runit import Runit
 from tests.standins import Reply, wait_for
-from tests.tasks import reply_to
+from tests.tasks import reply_to, status_details
 from tests.terminal import OnTerminal
 
 pytest_plugins = ["tests.android"]
@@ -179,8 +179,10 @@ def test_systemd_accepts_the_unit_with_awkward_paths(tmp_path):
 def test_the_wake_lock_is_taken_and_by_default_the_battery_is_never_read(lodger, phone):
     phone.battery["percentage"] = 5
     lodger.start()
-    wait_for(lambda: "Wake lock: taken" in reply_to(lodger, "/status"))
-    assert phone.wake_lock and not phone.called("termux-battery-status")
+    wait_for(lambda: phone.wake_lock)
+    lodger.settle()
+    assert not phone.called("termux-battery-status")
+    wait_for(lambda: "Wake lock: taken" in status_details(lodger))
 
 
 def test_the_saver_drops_the_lock_until_the_phone_charges_and_names_the_delay(lodger, phone, telegram):
@@ -188,8 +190,9 @@ def test_the_saver_drops_the_lock_until_the_phone_charges_and_names_the_delay(lo
     lodger.configure(phone={"battery_saver_percent": 20}).start()
     assert "15 minutes late" in telegram.wait("The battery is low").text
     wait_for(lambda: not phone.wake_lock)
-    assert "Battery saver: on" in reply_to(lodger, "/status")
+    reply_to(lodger, "/help")
     assert len(phone.called("termux-battery-status")) == 1
+    assert "Battery saver: on" in status_details(lodger)
 
     phone.battery["plugged"] = "PLUGGED_AC"
     lodger.restart()

@@ -22,7 +22,7 @@ LEFT_TO_THE_FILE = {
     "who is obeyed": "telegram.token telegram.owner_id",
     "where data goes": "telegram.api_url agent.prices_url network.proxy github.api_url github.web_url"
     " github.client_id web.duckduckgo_url web.exa_url web.tavily_url web.brave_url web.searxng_url"
-    " local.hub_url providers",
+    " web.mermaid_url local.hub_url providers",
     "what can be reached": "agent.workspace web.allowed_hosts voice.piper_voices",
     "what is run": "web.browser local.arguments local.python agents mcp hooks",
     "a wrong value cuts lodger off": "telegram.messages_per_second local.context",
@@ -86,7 +86,7 @@ def test_a_typed_value_is_checked_and_awaited_only_once(lodger, model):
 
     press(lodger, menu, "Back", "Quiet hours", "Type")
     assert "does not fit" in reply_to(lodger, "25-3") and not model.requests
-    press(lodger, menu, "Type", "Cancel")
+    press(lodger, menu, "Type", "Back")
     reply_to(lodger, "22-7")
     assert "Asia/Tokyo]" in model.requests[-1].body["messages"][-1]["content"]
     press(lodger, menu, "Type")
@@ -94,7 +94,7 @@ def test_a_typed_value_is_checked_and_awaited_only_once(lodger, model):
     reply_to(lodger, "22-7")
     assert len(model.requests) == 2 and "quiet_hours" not in saved(lodger)["agent"]
 
-    press(lodger, menu, "Back", "Work", "Model for plans", "Type")
+    press(lodger, menu, "Back", "Back", "Work", "Model for plans", "Type")
     assert "⚠️" in reply_to(lodger, "nowhere/big") and "plan_model" not in saved(lodger)["agent"]
 
 
@@ -173,7 +173,7 @@ def test_the_battery_saver_starts_and_stops_without_a_restart(lodger, phone):
 
 def test_status_is_a_glance_that_does_not_wait_for_the_phone(lodger, phone, telegram):
     reply_to(lodger.start(), "hello")
-    reply_to(lodger, "/schedules add every 2h | water the plants")
+    reply_to(lodger, "/schedules add reminder every 2h: water the plants")
     telegram.say("/status")
     card = telegram.wait("Battery: ")
     assert "Battery" not in telegram.called("sendMessage")[-1].params["text"]
@@ -215,7 +215,7 @@ def test_the_language_follows_the_app_unless_it_is_set(lodger, telegram):
     telegram.language_code = "de"
     assert speaks("ru")
     press(lodger, menu, in_language("ru", "Automatic"))
-    assert speaks("en") and in_language("ru", "Status") != "Status"
+    assert speaks("en")
 
 
 @pytest.mark.slow

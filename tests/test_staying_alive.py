@@ -18,7 +18,7 @@ from agent.config import NetworkConfig
 from bot.api import Api
 from tests.harness import alive
 from tests.standins import TOKEN, Reply, call, wait_for
-from tests.tasks import Task, reply_to, shell
+from tests.tasks import Task, reply_to, shell, status_details
 
 HOUR = 3600
 EVERY_DAY = call("schedule", prompt="water the plants", every="24h")
@@ -58,7 +58,7 @@ def test_after_a_kill_one_report_tells_the_gap_and_what_became_of_the_work(lodge
     for part in ("killed", "resumed 1 unfinished run", "water the plants (1 h late)", "Tea or coffee?"):
         assert part in report
     lodger.settle()
-    status = reply_to(lodger.restart(), "/status")
+    status = status_details(lodger.restart())
     assert all(part in status for part in ("Last gap: 2 h", "battery optimisation", "child processes"))
     assert len(telegram.showing("out of reach")) == 1
 

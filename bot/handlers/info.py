@@ -24,7 +24,7 @@ TOPICS = {
     "git": (phrase("Git"), "push checks clone github"),
     "schedules": (phrase("Schedules"), "schedules automations preset triage"),
     "phone": (phrase("The phone"), "shizuku adb access screen routine vault"),
-    "web": (phrase("The web"), "research sources preview"),
+    "web": (phrase("The web"), "research sources preview pages"),
     "extensions": (phrase("Extensions"), "skills mcp agent"),
     "upkeep": (phrase("Upkeep"), "doctor storage update extras help"),
 }
@@ -62,7 +62,8 @@ def try_it(visit: Visit, name: str) -> str:
 
 
 def _help(visit: Visit, wanted: str) -> Letter:
-    left, topics = visit.menu(), {}
+    menu, topics = visit.menu(), {}
+    left = dict(menu)
     for topic, (title, names) in (TOPICS | {"other": (phrase("Other"), " ".join(left))}).items():
         if listed := {f"/{name}": left.pop(name) for name in names.split() if name in left}:
             topics[topic] = tr(title), listed
@@ -73,7 +74,7 @@ def _help(visit: Visit, wanted: str) -> Letter:
     return Letter(
         text=lines(
             tr("Write what you want done. You can add to it while I work.") + "\n",
-            *(f"/{name}: {visit.menu()[name]}" for name in ("new", "stop", "status", "settings")),
+            *(f"/{name}: {menu[name]}" for name in ("new", "stop", "status", "settings")),
         ),
         note=tr("Tap a topic for its commands."),
         buttons=in_rows(

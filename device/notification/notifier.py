@@ -5,6 +5,7 @@ import contextlib
 import logging
 import sqlite3
 import time
+from dataclasses import replace
 
 from agent.core import Agent
 from agent.errors import Problem
@@ -74,6 +75,8 @@ class Notifier:
             self.refresh()
         status = views.status(agent, lasting, self._link, self._actions)
         unsent = views.unsent(agent, self._address.channel) if self._link.trouble else None
+        if not agent.may_sound():
+            status, unsent = replace(status, rings=False), unsent and replace(unsent, rings=False)
         if self._failure and self._attempted == (status, unsent):
             return
         self._attempted = (status, unsent)

@@ -38,17 +38,22 @@ class WakeLock:
             return tr("Battery saver: on, so {delay}", delay=tr(DELAY))
         return tr("Wake lock: taken") if self.held else tr("Wake lock: not taken")
 
+    def set_saver(self, percent: int) -> None:
+        if percent != self._saver_percent:
+            self._saver_percent = percent
+            self._sample_due.set()
+
     def check(self) -> None:
         """Samples ride on the poll's wake-ups, so the saver needs no timer."""
-        if abs(time.time() - self._sampled_at) > SAMPLE_SECONDS:
+        if self._saver_percent and abs(time.time() - self._sampled_at) > SAMPLE_SECONDS:
             self._sample_due.set()
 
     async def keep(self) -> None:
         await self._hold(not self.saving)
-        while self._saver_percent:
+        while True:
             self._sampled_at = time.time()
             self._sample_due.clear()
-            self._announce(low := await self._battery_is_low())
+            self._announce(low := bool(self._saver_percent) and await self._battery_is_low())
             await self._hold(not low)
             await self._sample_due.wait()
 

@@ -23,6 +23,7 @@ def attach(app: App) -> None:
         app.operations["wake_lock"] = Operation(wake_lock, open_to_commands=True)
         app.tasks.append(lock.keep)
         app.on_wake.append(lock.check)
+        app.on_settings.append(lambda: lock.set_saver(app.config.phone.battery_saver_percent))
         app.desk.reporters.append(lock.status)
 
     gaps = Gaps(app.agent)

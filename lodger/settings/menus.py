@@ -38,12 +38,12 @@ def tap(app: App, visit: Visit, data: str) -> str | None:
         visit.redraw(for_speaking(app.agent, settings_of(app)))
     elif name in PAGES:
         visit.redraw(_page(app, visit, name))
-    elif not (setting := SETTINGS.get(name)):
+    elif name not in SETTINGS:
         raise Problem(tr("This button no longer works."))
     elif not picking:
         visit.redraw(_card(app, name))
-    elif picked == TYPED and setting.read:
-        _type(app, visit, name)
+    elif picked == TYPED:
+        return _type(app, visit, name)
     else:
         return _pick(app, visit, name, picked)
     return None
@@ -65,24 +65,23 @@ def _pick(app: App, visit: Visit, name: str, picked: str) -> str | None:
     return tr("Saved")
 
 
-def _type(app: App, visit: Visit, name: str) -> None:
-    setting, cancel = SETTINGS[name], [[Button(label=tr("Cancel"), data=f"set:{name}")]]
-    request = Letter(
-        title=tr(setting.label), text=tr(setting.about), note=tr("Send the new value."), buttons=cancel
-    )
-    if visit.typed and setting.read:
-        try:
-            change(app, name, setting.read(app.agent, visit.typed.literal.strip()))
-        except Problem as problem:
-            # The wait ends here, so that a message meant for the model is held up only once.
-            visit.redraw(_card(app, name))
-            visit.reply(lines(f"⚠️ {problem}", tr("To try again, tap the button above first.")))
-        else:
-            visit.redraw(_card(app, name))
-            visit.reply(f"✓ {_with_value(app, name)}")
-    else:
-        visit.redraw(request)
+def _type(app: App, visit: Visit, name: str) -> str | None:
+    setting = SETTINGS[name]
+    if not setting.read:
+        raise Problem(tr("This button no longer works."))
+    if not visit.typed:
+        request = {"note": tr("Send the new value."), "buttons": [[back(f"set:{name}")]]}
+        visit.redraw(_card(app, name).model_copy(update=request))
         visit.await_text(f"set:{name}={TYPED}")
+        return tr("Send the new value.")
+    try:
+        change(app, name, setting.read(app.agent, visit.typed.literal.strip()))
+        outcome = f"✓ {_with_value(app, name)}"
+    except Problem as problem:  # The wait ends, so that messages meant for the model are not all held up.
+        outcome = lines(f"⚠️ {problem}", tr("To try again, tap the button above first."))
+    visit.redraw(_card(app, name))
+    visit.reply(outcome)
+    return None
 
 
 def _shown(setting: Setting, value: object) -> str:
@@ -107,7 +106,8 @@ def _page(app: App, visit: Visit, name: str) -> Letter:
             return Button(label=tr(LINKS[entry].label), data=LINKS[entry].data)
         bare = entry in PAGES or name == HOME
         label = tr((PAGES.get(entry) or SETTINGS[entry]).label) if bare else _with_value(app, entry)
-        return Button(label=label, data=f"set:{entry}")
+        # The globe leads back from a language that one cannot read.
+        return Button(label="🌐 " * (entry == "agent.language") + label, data=f"set:{entry}")
 
     page, chat = PAGES[name], visit.chat
     here = [
@@ -122,11 +122,6 @@ def _page(app: App, visit: Visit, name: str) -> Letter:
         tr("Time zone: {zone}", zone=app.agent.zone.key),
         _with_value(app, "agent.quiet_hours"),
     )
-    # The globe leads back from a language that one cannot read.
-    buttons = [
-        each.model_copy(update={"label": f"🌐 {each.label}"}) if each.data.endswith("language") else each
-        for each in buttons
-    ]
     return Letter(title=tr(page.label), text=text, buttons=in_rows(buttons, 2))
 
 
