@@ -35,6 +35,12 @@ def cut_middle(text: str, limit: int) -> str:
     return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters cut …]\n{text[-half:]}"
 
 
+def first_word(text: str) -> tuple[str, str]:
+    """And the rest, whatever spaces or line breaks come between."""
+    first, rest = (*text.split(maxsplit=1), "", "")[:2]
+    return first, rest
+
+
 def lines(*pieces: str | None) -> str:
     """The pieces that are not empty, one to a line."""
     return "\n".join(filter(None, pieces))

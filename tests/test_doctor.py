@@ -2,6 +2,7 @@
 
 import asyncio
 import email.utils
+import gettext
 import json
 import socket
 import threading
@@ -10,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from agent.language import LOCALES
 from lodger.doctor.checks import Check
 from tests.restrictions import restrict
 from tests.standins import KEY, OWNER, TOKEN, Error, Refuse
@@ -47,6 +49,15 @@ def test_a_healthy_lodger_passes_and_keeps_its_poll(lodger, telegram, model):
     telegram.say("/doctor")
     report = telegram.wait("nothing failed", timeout=60).text
     assert "[ok] service" in report and f"{OWNER}\n" not in report
+
+
+def test_the_chat_gets_the_report_in_the_owners_language_and_scripts_get_english(lodger, telegram):
+    russian = gettext.translation("lodger", LOCALES, ["ru"]).gettext
+    lodger.configure(agent={"language": "ru"})
+    lodger.start()
+    telegram.say("/doctor")
+    telegram.wait(f"[ok] {russian('service')}: {russian('It runs and is paired.')}", timeout=60)
+    assert examine(lodger)["service"].startswith("ok: It runs and is paired.")
 
 
 def test_it_works_on_a_wreck_and_repeats_nothing_from_it(lodger):

@@ -101,6 +101,7 @@ def test_what_cannot_be_a_project_is_refused_with_the_cause(lodger):
     for argument, cause in [
         ("add ~/missing", "no folder"),
         ("add ~/file", "no folder"),
+        ("add\n~/missing", "no folder"),
         (f"add {lodger.state}", "lodger's own"),
         (f"add box:one:{lodger.state}", "lodger's own"),
         ("add ftp:one:/srv", "no kind of host"),

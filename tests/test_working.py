@@ -140,6 +140,18 @@ def test_check_runs_every_saved_check_and_hands_failures_over(lodger, project, t
     assert not telegram.showing("Passed")[-1].labels
 
 
+def test_checks_that_are_running_do_not_start_twice(lodger, project, telegram):
+    fill(project, {"slow": "echo run >> runs; until [ -e go ]; do sleep 0.05; done"})
+    reply_to(lodger, "/check add sh slow")
+    telegram.say("/check")
+    wait_for((project / "runs").exists)
+    telegram.say("/check")
+    telegram.wait("already running")
+    (project / "go").touch()
+    telegram.wait("Passed")
+    assert (project / "runs").read_text() == "run\n"
+
+
 def test_suggested_checks_run_only_once_saved(lodger, project, telegram):
     package = '\ufeff{"scripts": {"lint": "touch ran", "test": "echo no test specified"}}'
     fill(project, {"package.json": package, "pyproject.toml": "[tool.pytest]", "Makefile": "test:\r\n"})

@@ -23,7 +23,7 @@ from agent.store.chats import Chat
 from agent.store.log import SUMMARY
 from agent.store.outbox import new_key
 from agent.store.runs import Run
-from agent.text import one_line
+from agent.text import one_line, sentences
 from agent.toolbox import Context, Plan
 
 CARD_SECONDS = 3600  # for which an agent is kept running while it waits for the owner
@@ -55,7 +55,7 @@ class Relay:
                 await self._pass_on_decision(chat, session, turn)
             elif not session and self._recall(chat).get("run") == run.id:
                 if not self._unsent(chat):
-                    raise Problem(tr(INTERRUPTED) + " " + tr("Send another to go on."))
+                    raise Problem(sentences(tr(INTERRUPTED), tr("Send another to go on.")))
                 self._agent.outbox.post(chat.address, Letter(text=f"{chat.handed_to}: {tr(INTERRUPTED)}"))
             if not (session and session.turn_of(run.id)):
                 session = await self._prompt(chat, run)

@@ -14,7 +14,7 @@ from agent.language import phrase, tr
 from agent.mcp.config import ServerConfig
 from agent.mcp.launch import Json
 from agent.secrets import MASK, SECRET_NAME
-from agent.text import printable
+from agent.text import printable, sentences
 
 USAGE = phrase(
     'Send /mcp add and then a JSON config with "mcpServers", or NAME COMMAND…, or NAME URL. A whole '
@@ -35,7 +35,9 @@ def parse(text: str) -> dict[str, ServerConfig]:
     text = re.sub(r"^claude\s+mcp\s+add(-json)?\b", "", text, flags=re.I).strip()
     found = _from_json(text) if text.startswith(("{", '"')) else _from_line(text)
     if not 0 < len(found) <= MAX_AT_ONCE:
-        raise Problem(tr("Add between 1 and {most} servers at a time.", most=MAX_AT_ONCE) + " " + tr(USAGE))
+        raise Problem(
+            sentences(tr("Add between 1 and {most} servers at a time.", most=MAX_AT_ONCE), tr(USAGE))
+        )
     return {name_from(name): _checked(name_from(name), entry) for name, entry in found.items()}
 
 
@@ -99,7 +101,7 @@ def _from_line(text: str) -> Json:
 
 def _checked(name: str, entry: Any) -> ServerConfig:
     if not isinstance(entry, dict):
-        raise Problem(tr("That does not describe a server.") + " " + tr(USAGE))
+        raise Problem(sentences(tr("That does not describe a server."), tr(USAGE)))
     fields = {key: value for key, value in entry.items() if key in ServerConfig.model_fields and value}
     fields["transport"] = "sse" if "sse" in (entry.get("type"), entry.get("transport")) else "http"
     fields.setdefault("url", entry.get("serverUrl") or entry.get("httpUrl") or "")

@@ -12,7 +12,7 @@ from agent import extras
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.language import tr
-from agent.text import lines, one_line
+from agent.text import lines, one_line, sentences
 from agent.toolbox import Context, Plan, Result, Tool
 from agent.tools.output import shortened
 from agent.web import depth, fetching, passages, searching, sources
@@ -112,7 +112,7 @@ class WebTools:
         shown = lines(f"{method} {visit.url}", *fields, body and f"\n{body}")
         action = replace(visit.action, detail=shown, made_up=visit.action.made_up or bool(headers))
         if body is not None or method not in ("GET", "HEAD", "OPTIONS"):
-            risk = " ".join(filter(None, [tr("It acts in your name."), action.risk]))
+            risk = sentences(tr("It acts in your name."), action.risk)
             action = replace(action, effects=Effect.SEND, risk=risk, exact=None)
 
         async def perform() -> Result:

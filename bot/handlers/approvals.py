@@ -35,6 +35,15 @@ def allow_for_this_run(visit: Visit, key: str) -> str:
     return tr("Approved for this run")
 
 
+@routes.button("thisschedule")
+def allow_for_this_schedule(visit: Visit, key: str) -> str:
+    waiting = _waiting(visit, key)
+    if not waiting.card.schedule_id:
+        raise Problem(tr("This button no longer works."))
+    waiting.approve(waiting.card.always, waiting.card.schedule_id)
+    return tr("Approved. /grants lists and revokes.")
+
+
 @routes.button("deny")
 def deny(visit: Visit, key: str) -> str:
     _waiting(visit, key).deny()

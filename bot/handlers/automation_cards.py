@@ -1,4 +1,4 @@
-"""The ready-made automations, and the cards of /automations and /triage."""
+"""The ready-made automations, and the card of /automations."""
 
 import shlex
 from collections.abc import Callable
@@ -11,11 +11,10 @@ from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.providers.provider import Provider
 from agent.text import lines
-from bot.handlers.paging import page_of
+from bot.handlers.triage_card import triage_log
 from bot.handlers.visit import Visit, number
 from device.termux import on_phone
-from scheduler import triage, triggers, wording
-from scheduler.adoption import adopt
+from scheduler import triggers, wording
 from scheduler.store import Task
 from scheduler.timing import Timing
 from scheduler.triggers.conditions import Condition
@@ -47,7 +46,7 @@ def add_preset(visit: Visit, argument: str) -> None:
 
 def _briefing(visit: Visit) -> None:
     daily = Timing.parse(visit.agent.zone, None, "30 7 * * *", None)
-    made = adopt(visit.scheduler, Task("prompt", BRIEFING), daily, visit.chat)
+    made = visit.scheduler.add(Task("prompt", BRIEFING), daily, visit.chat)
     visit.reply(wording.summary(visit.agent, made))
 
 
@@ -118,34 +117,6 @@ def _uncleared(visit: Visit) -> dict[str, Provider]:
     return {provider.tag: provider for model in models if (provider := uncleared(visit.agent, model))}
 
 
-def switch_triage(visit: Visit, argument: str) -> None:
-    match argument.lower():
-        case "on" if not any(each.kind == "triage" for each in triage.schedules_of(visit.scheduler)):
-            errands.start(visit.agent, visit.chat, tr("Triage"), ("set_triage", {}), mode=Mode.ASK)
-        case "off":
-            triage.turn_off(visit.scheduler)
-            triage.Triage(visit.agent).erase()
-            visit.reply(tr("Triage is off, and its log is erased."))
-        case "" | "on" | "log":
-            visit.reply(_triage_log(visit, 0))
-        case _:
-            raise Problem(tr("Write /triage on, /triage off, or /triage for the log."))
-
-
-def _triage_log(visit: Visit, page: int) -> Letter:
-    settings = [
-        lines(
-            tr("{name} (paused)", name=each.name) if each.paused else each.name,
-            *map(str, triage.rules_of(each)),
-        )
-        for each in triage.schedules_of(visit.scheduler)
-        if each.kind == "triage"
-    ]
-    entries, page, turners = page_of(triage.Triage(visit.agent).log(), page, "automation:log")
-    text = "\n\n".join([*(settings or [tr("Triage is off. /triage on starts it.")]), *entries])
-    return Letter(title=tr("Triage"), text=text, buttons=turners)
-
-
 def tap(visit: Visit, argument: str) -> None:
     match argument.split(":"):
         case ["adopt", key] if key in READY_MADE:
@@ -154,6 +125,6 @@ def tap(visit: Visit, argument: str) -> None:
             visit.agent.journal.note(provider.clearance, True)
             visit.redraw(overview(visit))
         case ["log", page]:
-            visit.redraw(_triage_log(visit, number(page)))
+            visit.redraw(triage_log(visit, number(page)))
         case _:
             raise Problem(tr("This button no longer works."))

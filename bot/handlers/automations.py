@@ -22,7 +22,7 @@ def preset(visit: Visit, argument: str) -> None:
 
 @routes.command("triage", phrase("Sort notifications: on, off, or the log"))
 def triage(visit: Visit, argument: str) -> None:
-    from bot.handlers.automation_cards import switch_triage
+    from bot.handlers.triage_card import switch_triage
 
     switch_triage(visit, argument)
 

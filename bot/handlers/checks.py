@@ -7,6 +7,7 @@ from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.messages import Message
 from agent.store.queue import Prompt
+from agent.text import first_word
 from agent.working.checks import listing
 from agent.working.saved import SavedChecks
 from bot.handlers.visit import Routes, Visit, number
@@ -39,7 +40,7 @@ def _are_running(visit: Visit) -> bool:
 
 @routes.command("check", phrase("Run the project's saved checks"))
 def check(visit: Visit, argument: str) -> None:
-    checks, verb = _checks(visit), "".join(argument.lower().split()[:1])
+    checks, verb = _checks(visit), first_word(argument.lower())[0]
     if verb == "add":
         assert visit.typed
         command = "".join(visit.typed.literal.split(maxsplit=2)[2:]).strip()

@@ -8,6 +8,7 @@ from agent import errands
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.letters import Button, Letter
+from agent.text import first_word
 from bot.handlers.visit import Routes, Visit, number
 
 if TYPE_CHECKING:
@@ -42,8 +43,8 @@ def routes_for(account: Callable[[], "Account"]) -> Routes:
         from agent.git.remotes import clone_address
 
         if argument:
-            address, *folder = argument.split(maxsplit=1)
-            arguments = {"url": clone_address(address, account().config.web_url), "folder": "".join(folder)}
+            address, folder = first_word(argument)
+            arguments = {"url": clone_address(address, account().config.web_url), "folder": folder}
             errands.start(visit.agent, visit.chat, tr("Clone"), ("import_repository", arguments))
         elif account().user:
             list_repositories(visit, "1")

@@ -8,6 +8,7 @@ from agent.mcp import definitions, registry, steps
 from agent.mcp.servers import Server, Servers, digest
 from agent.mcp.tools import allowing, shelve
 from agent.text import lines, one_line, printable
+from bot.handlers import removal
 from bot.handlers.paging import page_of
 from bot.handlers.visit import Visit, number
 
@@ -170,12 +171,5 @@ def _confirmation(server: Server) -> Letter:
         raise Problem(
             tr("{name} is set in the config file. Delete [mcp.{name}] there, or block it.", name=server.name)
         )
-    buttons = [
-        Button(label=tr("Yes, remove"), data=f"mcp:forget:{server.name}", style="danger"),
-        Button(label=tr("Keep"), data=f"mcp:show:{server.name}"),
-    ]
-    return Letter(
-        title=tr("Remove {name}?", name=server.name),
-        text=tr("Its secrets and grants go too."),
-        buttons=[buttons],
-    )
+    text = tr("Its secrets and grants go too.")
+    return removal.card(server.name, text, yes=f"mcp:forget:{server.name}", no=f"mcp:show:{server.name}")

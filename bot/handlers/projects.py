@@ -11,6 +11,8 @@ from agent.projects import changes
 from agent.store.chats import Access, Chat
 from agent.store.projects import DEFAULT_ID, Project
 from agent.store.queue import Prompt
+from agent.text import first_word
+from bot.handlers import removal
 from bot.handlers.paging import page_of
 from bot.handlers.visit import Routes, Visit, number
 
@@ -76,7 +78,7 @@ def card(agent: Agent, chat: Chat, project: Project) -> Letter:
 
 @routes.command("project", phrase("List, add and switch projects"))
 def project_(visit: Visit, argument: str) -> None:
-    verb, _, location = argument.partition(" ")
+    verb, location = first_word(argument)
     if not argument:
         visit.reply(_listing(visit))
     elif project := visit.agent.projects.named(argument):
@@ -135,12 +137,10 @@ def change(visit: Visit, argument: str) -> str | None:
 
 
 def _confirmation(project: Project) -> Letter:
-    buttons = [
-        Button(label=tr("Yes, remove"), data=f"project:forget:{project.id}", style="danger"),
-        Button(label=tr("Keep"), data=f"project:show:{project.id}"),
-    ]
     text = tr("The folder stays. What was always allowed there is revoked, and its schedules stop.")
-    return Letter(title=tr("Remove {name}?", name=project.name), text=text, buttons=[buttons])
+    return removal.card(
+        project.name, text, yes=f"project:forget:{project.id}", no=f"project:show:{project.id}"
+    )
 
 
 @routes.command("init", phrase("Write this project's AGENTS.md"))

@@ -2,11 +2,11 @@
 
 import time
 
-from agent import decisions
 from agent.config import Mode
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.letters import Button, Letter
+from agent.text import weekday
 from bot.handlers.paging import page_of
 from bot.handlers.visit import Routes, Visit, number
 from device import termux
@@ -84,14 +84,6 @@ def change(visit: Visit, argument: str) -> str | None:
     raise Problem(tr("This button no longer works."))
 
 
-@routes.button("thisschedule")
-def allow_for_this_schedule(visit: Visit, key: str) -> str:
-    if not (waiting := decisions.under(visit.agent, key)) or not waiting.card.schedule_id:
-        raise Problem(tr("Already decided or expired. Nothing ran because of this tap."))
-    waiting.approve(waiting.card.always, waiting.card.schedule_id)
-    return tr("Approved. /grants lists and revokes.")
-
-
 def _occurrence(visit: Visit, occurrence_id: str) -> tuple[Schedule, Occurrence]:
     store = visit.scheduler.schedules
     for occurrence in store.occurrences("id = ? AND letter_key = ?", number(occurrence_id), visit.key):
@@ -118,7 +110,7 @@ def settle_reminder(visit: Visit, argument: str) -> None:
         until = Timing.manual(zone).local(time.time() + int(seconds))
         timing = Timing(kind="at", spec=until.isoformat(), zone=zone.key)
         visit.scheduler.add(Task("reminder", schedule.prompt), timing, visit.chat, quiet=schedule.quiet)
-        verdict = tr("snoozed until {time}", time=f"{until:%a %H:%M}")
+        verdict = tr("snoozed until {time}", time=f"{weekday(until.weekday())} {until:%H:%M}")
     visit.scheduler.schedules.mark(occurrence, why=verdict)
     note = verdict[0].upper() + verdict[1:]
     visit.redraw(

@@ -7,6 +7,7 @@ from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.skills.format import slug
 from agent.skills.shelf import Shelf
+from agent.text import first_word
 from bot.handlers.runs import held_argument
 from bot.handlers.visit import Visit
 
@@ -19,8 +20,8 @@ USAGE = phrase("""\
 
 
 def command(visit: Visit, order: str) -> None:
-    verb, rest = (*order.split(None, 1), "", "")[:2]
-    first, more = (*rest.split(None, 1), "", "")[:2]
+    verb, rest = first_word(order)
+    first, more = first_word(rest)
     match verb.lower():
         case "" | "list":
             errands.start(visit.agent, visit.chat, tr("Skills"), ("list_skills", {}))
@@ -38,7 +39,7 @@ def _install(visit: Visit, words: str) -> None:
     from agent.skills.sources import repository
 
     path = re.fullmatch(r"""["']?(.+\.(?:zip|skill))["']?(?:\s+(.+))?""", words, re.I)  # It may hold spaces.
-    source, name = path.groups("") if path else (*words.split(None, 1), "")[:2]
+    source, name = path.groups("") if path else first_word(words)
     fetching = [("fetch_skills", {"url": source})] if repository(source) else []
     errands.start(
         visit.agent, visit.chat, tr("Skills"), *fetching, ("install_skill", {"source": source, "name": name})

@@ -20,7 +20,7 @@ def attach(app: App) -> None:
 
     def git_tools() -> list[Tool]:
         from agent.git.tools import GitTools
-        from bot.handlers.push_card import PushErrands
+        from bot.handlers.push_errands import PushErrands
 
         return [*GitTools(account()).all(), *PushErrands(account()).all()]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.store.chats import Chat
+from agent.text import first_word
 from agent.toolbox import Tool
 from bot.handlers.visit import Routes, Visit
 from lodger.app import App
@@ -40,7 +41,7 @@ def routine(visit: Visit, argument: str) -> None:
     from device.routines import Routines, numbered
 
     routines = Routines(visit.agent)
-    verb, _, name = argument.partition(" ")
+    verb, name = first_word(argument)
     match verb.lower():
         case "":
             visit.reply(Letter(title=tr("Routines"), text=routines.listing(), note=tr(USAGE)))

@@ -6,6 +6,7 @@ from agent import errands
 from agent.actions import Action, Effect
 from agent.language import phrase, tr
 from agent.letters import Letter
+from agent.text import first_word
 from agent.toolbox import Context, Plan, Result, Tool
 from bot.handlers.visit import Routes, Visit
 from lodger.app import App
@@ -34,7 +35,7 @@ def _tools() -> Iterable[Tool]:
 def screen(visit: Visit, argument: str) -> None:
     from device.screen import floor
 
-    verb, _, name = argument.lower().partition(" ")
+    verb, name = first_word(argument.lower())
     if not verb:
         errands.start(visit.agent, visit.chat, tr("Screen"), ("send_screenshot", {}))
     elif verb in ("block", "unblock") and name:

@@ -9,6 +9,7 @@ from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.local.hub import Hub, split_source
 from agent.local.provider import LocalProvider
+from agent.text import first_word
 from agent.toolbox import Context, Plan, Result
 from lodger.app import App
 from lodger.local.cards import Cards
@@ -29,7 +30,8 @@ class Dialogue:
         self._downloads = Downloads(app, self._hub, self._library, self._cards)
 
     async def plan(self, context: Context, words: str) -> Plan:
-        verb, rest = _first_word(words)
+        verb, rest = first_word(words)
+        verb = verb.lower()
         if verb == "get" and rest:
             return await self._get(context, rest)
         if verb == "remove" and rest:
@@ -50,7 +52,7 @@ class Dialogue:
                 self._agent.chats.change(self._agent.chats.current(context.chat.address), model=name)
                 return Letter(text=tr("This chat now uses {name}. /model default goes back.", name=name))
             case "template", True:
-                return await self._set_template(*_first_word(rest))
+                return await self._set_template(*first_word(rest))
             case "unload", False:
                 await self._keeper.unload()
                 return Letter(text=tr("No local model is in memory now."))
@@ -113,11 +115,6 @@ class Dialogue:
 
     def _path(self, written: str) -> Path:
         return Path(self._agent.workspace.root, Path(written.strip("\"'“”")).expanduser()).resolve()
-
-
-def _first_word(words: str) -> tuple[str, str]:
-    first, rest = [*words.split(maxsplit=1), "", ""][:2]
-    return first.lower(), rest
 
 
 def _answering(answer: Callable[[], Awaitable[Letter]]) -> Plan:

@@ -25,6 +25,4 @@ class NetworkGuard:
         if self._on and time.monotonic() >= self._next_check:
             self._next_check = time.monotonic() + CHECK_SECONDS
             if lacking := (await conditions.sample(self._agent, ["unmetered"], True))["unmetered"]:
-                raise Metered(
-                    tr("The download of {what} needs {condition}.", what=what, condition=tr(lacking))
-                )
+                raise Metered(tr("The download of {what} needs {condition}.", what=what, condition=lacking))

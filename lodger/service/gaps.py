@@ -13,7 +13,7 @@ from agent.language import phrase, tr, trn
 from agent.letters import Address, Letter
 from agent.store.calls import CallState
 from agent.store.runs import RunState
-from agent.text import duration, one_line
+from agent.text import duration, moment, one_line
 from bot.courier import CHANNEL
 from device.service import limits
 from device.termux import on_phone
@@ -82,7 +82,7 @@ class Gaps:
         if not (gap := self._journal.recall("last gap")):
             return tr("Last gap: none")
         end, seconds, causes = gap
-        until = f"{datetime.fromtimestamp(end, self._agent.zone):%a %Y-%m-%d %H:%M}"
+        until = moment(datetime.fromtimestamp(end, self._agent.zone))
         return tr(
             "Last gap: {duration}, until {until}. {explanation}",
             duration=duration(seconds),
