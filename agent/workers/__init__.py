@@ -11,7 +11,6 @@ from typing import Any
 from agent.errors import Problem
 from agent.hosts import processes
 from agent.language import spoken, tr
-from agent.language import tr
 from agent.secrets import public_environment
 from agent.workers.wire import receive, send
 
@@ -117,6 +116,4 @@ class _Child:
             self._writer.close()
             for answer, _ in self._calls.values():
                 if not answer.done():
-                    answer.set_exception(
-                        WorkerDied(tr(tr("A helper process died; Android may have killed it.")))
-                    )
+                    answer.set_exception(WorkerDied(tr("A helper process died; Android may have killed it.")))

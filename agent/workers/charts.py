@@ -127,8 +127,8 @@ class _Sheet:
         self._label_slots(left, slot)
 
     def _line(self, points: Sequence[tuple[float, float] | None], colour: str) -> None:
-        for _, unbroken in itertools.groupby(points, key=bool):
-            stretch = [*filter(None, unbroken)]
+        stretches = ([*filter(None, each)] for _, each in itertools.groupby(points, key=bool))
+        for stretch in filter(None, stretches):
             self.pen.line(stretch, colour, 10 if len(points) < 200 else 6, "curve")
             for point in stretch if len(points) <= 40 or len(stretch) == 1 else []:
                 self.pen.circle(point, 14, colour)

@@ -6,6 +6,7 @@ import itertools
 import sys
 import unicodedata
 from pathlib import Path
+from typing import cast
 
 from PIL import ImageDraw, ImageFont
 
@@ -34,19 +35,18 @@ def _has(font: Font, character: str) -> bool:
     return shape(character) != shape(_IN_NO_FONT)
 
 
-_in_use: list[Font] = []
+@functools.cache
+def _in_use() -> list[Font]:
+    """The first is the main one. Pillow's own serves a device that has none."""
+    return [_search("a") or cast(Font, ImageFont.load_default(SIZE))]
 
 
 @functools.cache
-def _font_for(character: str) -> Font:
-    if not _in_use:
-        built_in = ImageFont.load_default(SIZE)
-        assert isinstance(built_in, Font)
-        _in_use.append(_search("a") or built_in)
-    font = next((each for each in _in_use if _has(each, character)), None) or _search(character)
-    if font and font not in _in_use:
-        _in_use.append(font)
-    return font or _in_use[0]
+def _font_for(character: str) -> Font | None:
+    font = next((each for each in _in_use() if _has(each, character)), None) or _search(character)
+    if font and font not in _in_use():
+        _in_use().append(font)
+    return font
 
 
 def _search(character: str) -> Font | None:
@@ -58,11 +58,12 @@ def _search(character: str) -> Font | None:
 
 
 def _runs(text: str) -> list[tuple[str, Font]]:
-    """From left to right. Spaces and marks stay with the letter before them."""
+    """From left to right. Spaces and marks stay with the letter before them. Colour emoji are left out."""
+    text = "".join(each for each in text if unicodedata.category(each) not in ("So", "Sk") or _font_for(each))
     fonts: list[Font] = []
     for character in text:
         clings = fonts and unicodedata.category(character) in ("Zs", "Mn", "Mc", "Cf")
-        fonts.append(fonts[-1] if clings else _font_for(character))
+        fonts.append(fonts[-1] if clings else _font_for(character) or _in_use()[0])
     groups = itertools.groupby(zip(text, fonts, strict=True), key=lambda pair: pair[1])
     runs = [("".join(character for character, _ in group), font) for font, group in groups]
     directions = (each for each in map(unicodedata.bidirectional, text) if each in ("L", "R", "AL"))

@@ -23,6 +23,13 @@ from device.browser.opening import throwaway
 MOST, LONGEST = 5, 20_000  # diagrams in an answer, and characters in each
 
 
+async def _nowhere(host: str) -> list[str]:
+    raise OSError("There is no network here.")
+
+
+OFFLINE = AddressRule(NetworkConfig(), resolve=_nowhere)
+
+
 def blocks(markdown: str) -> list[Token]:
     fences = (token for token in MarkdownIt().parse(markdown) if token.type == "fence")
     found = [each for each in fences if each.info.lower().split()[:1] == ["mermaid"]]
@@ -47,7 +54,7 @@ async def draw(
     agent, found = context.agent, blocks(answer.markdown)
     try:
         script = await mermaid.script(agent.journal.path.parent / "mermaid", config.mermaid_url, network)
-        async with throwaway(agent, config.browser, AddressRule(network, resolve=_nowhere)) as page:
+        async with throwaway(agent, config.browser, OFFLINE) as page:
             await mermaid.load(page, script)
             pictures = [await mermaid.picture(page, block.content) for block in found]
         trouble = "" if all(pictures) else tr("Mermaid could not read a diagram, so it stays as code.")
@@ -61,11 +68,7 @@ async def draw(
         name, (first, end) = tr("Diagram {number}", number=number), block.map
         rows[first:end] = [f"{rows[first].partition(block.markup)[0]}*{name}* ↓"]
         photo = agent.outbox.attach("diagram.png", picture, photo=True)
-        photos.insert(0, Letter(attachment=photo, title=name))
+        photos.insert(0, Letter(attachment=photo, title=name, folded_code=block.content))
     changes = {"markdown": "\n".join(rows), "note": lines(answer.note, trouble), "notify": False}
     agent.outbox.revise(context.chat.address, answer.model_copy(update=changes), key)
     return Result("Done.", photos or [Letter()])  # An errand with no letter would announce its result.
-
-
-async def _nowhere(host: str) -> list[str]:
-    raise OSError("A diagram has no network.")

@@ -79,6 +79,7 @@ def _unpack(tarball: bytes, path: Path) -> None:
 async def load(page: Page, script: str) -> None:
     # What `secure` names, no directive in a diagram can change.
     settings = {**_SETTINGS, "secure": ["secure", "maxTextSize", "maxEdges", "dompurifyConfig", *_SETTINGS]}
+    settings["gantt"] = {"useWidth": 640}  # It would take the window's.
     await page.run(_SETUP)
     await page.run(f"{script};mermaid.initialize({json.dumps(settings)})")
 

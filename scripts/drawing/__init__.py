@@ -1,0 +1,1 @@
+"""What draw_chat.py is made of."""
