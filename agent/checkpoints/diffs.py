@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from agent.checkpoints.shadow import ABSENT, Change
 from agent.checkpoints.work import Work
+from agent.language import tr, trn
 from agent.text import lines
 from agent.tools.changes import diff
 
@@ -15,7 +16,7 @@ FILE_BYTES, TOTAL_BYTES = 500_000, 3_000_000  # of text that is compared
 MAX_FILES = 2000
 
 _PAGE = """<!doctype html><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1"><title>Changes</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
 :root { color-scheme: light dark } body { margin: 0; font: 15px system-ui; overflow-wrap: anywhere }
 summary { position: sticky; top: 0; padding: .6em; background: Canvas; border-block: 1px solid #8886 }
@@ -46,22 +47,22 @@ async def compare(works: list[Work], mask: Callable[[str], str]) -> list[FileDif
         for path, change in changes.items():
             found.append(await asyncio.to_thread(_of_file, mask(work.name(path)), change, contents, mask))
         if more := len(work.changes) - len(changes):
-            found.append(FileDiff(f"… and {more:,} more files", ""))
+            found.append(FileDiff(trn("… and {n:,} more file", "… and {n:,} more files", more), ""))
     return found
 
 
 def _of_file(name: str, change: Change, contents: dict[str, bytes], mask: Callable[[str], str]) -> FileDiff:
     before, after = change
-    remarks = ["new"] * (before == ABSENT) + ["deleted"] * (after == ABSENT)
+    remarks = [tr("new")] * (before == ABSENT) + [tr("deleted")] * (after == ABSENT)
     if stat.S_ISLNK(after.mode or before.mode):
-        remarks.append("link")
+        remarks.append(tr("link"))
     elif not remarks and before.mode != after.mode:
-        remarks.append("now executable" if after.mode & stat.S_IXUSR else "not executable")
+        remarks.append(tr("now executable") if after.mode & stat.S_IXUSR else tr("not executable"))
     old, new, body = contents.get(before.blob), contents.get(after.blob), ""
     if old is None or new is None:
-        remarks.append("too long to show")
+        remarks.append(tr("too long to show"))
     elif b"\0" in old or b"\0" in new:
-        remarks.append("binary")
+        remarks.append(tr("binary"))
     elif old != new:
         texts = [mask(each.decode(errors="replace")) for each in (old, new)]
         if all(text.endswith("\n") for text in texts if text):
@@ -78,7 +79,7 @@ def as_text(diffs: list[FileDiff]) -> str:
 
 def as_page(diffs: list[FileDiff]) -> bytes:
     """Long lines wrap, and each file folds away under its name."""
-    parts = [_PAGE]
+    parts = [_PAGE, f"<title>{html.escape(tr('Changes'))}</title>"]
     for each in diffs:
         parts.append(f"<details open><summary>{html.escape(each.heading)}</summary>")
         for line in each.body.split("\n"):

@@ -14,6 +14,7 @@ from agent.checkpoints.store import Checkpoint, Checkpoints, packed, shown, with
 from agent.core import Agent
 from agent.errors import Problem
 from agent.hosts.registry import file_system
+from agent.language import phrase, tr
 from agent.projects.floor import changed_by
 from agent.store.chats import Chat
 from agent.store.projects import LOCAL, Project
@@ -28,7 +29,7 @@ ELSEWHERE = "~/.cache/lodger/checkpoints"  # on a host that is not this machine
 LATE_SECONDS = 600
 CHECKS_PER_CAP = 20
 ANSWER_FIRST_SECONDS = 0.05
-TAKING = "Taking a checkpoint for /undo…"
+TAKING = phrase("Taking a checkpoint for /undo…")
 
 Site = tuple[str, str]  # a project's host and root
 
@@ -72,11 +73,17 @@ class Keeper:
         for project in projects:
             site, gaps = (project.host, project.root), self._gaps.setdefault(context.call.run_id, {})
             if site not in gaps:
-                notice = asyncio.get_running_loop().call_later(PROGRESS_SECONDS, show_line, context, TAKING)
+                notice = asyncio.get_running_loop().call_later(
+                    PROGRESS_SECONDS, show_line, context, tr(TAKING)
+                )
                 try:
                     await self._cover(context, site, _relative(paths, project))
                 except (Problem, OSError) as error:
-                    gaps[site] = f"No checkpoint of {project.name}, so /undo cannot take this back. {error}"
+                    gaps[site] = tr(
+                        "No checkpoint of {project}, so /undo cannot take this back. {error}",
+                        project=project.name,
+                        error=error,
+                    )
                 finally:
                     notice.cancel()
 
@@ -106,8 +113,8 @@ class Keeper:
             assert opened
             self._live[site] = opened
             for path in (path for path in opened.skipped if within(path, named)):
-                self._gaps[run_id][path] = (
-                    f"/undo cannot bring back {shown(path)}: it is too large or unreadable."
+                self._gaps[run_id][path] = tr(
+                    "/undo cannot bring back {path}: it is too large or unreadable.", path=shown(path)
                 )
 
     def after_call(self, context: Context) -> None:

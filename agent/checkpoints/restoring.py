@@ -14,6 +14,7 @@ from agent.checkpoints.shadow import ABSENT, EMPTY_BLOB, Change, Entry, Shadow, 
 from agent.checkpoints.store import packed
 from agent.checkpoints.work import BUSY, Work
 from agent.errors import Problem
+from agent.language import tr
 from agent.tools.changes import to_the_end
 
 
@@ -40,7 +41,7 @@ async def undo(keeper: Keeper, works: Sequence[Work], keep_edited: bool) -> list
         moves, edited, planned = [], [], set()
         for work in works:
             if keeper.at_work(work.site):
-                raise Problem(BUSY)
+                raise Problem(tr(BUSY))
             start, now = await look(keeper, work.site, list(work.changes))
             resuming, changes = any(each.undoing for each in work.checkpoints), {}
             for path, (before, after) in work.changes.items():
@@ -95,8 +96,10 @@ async def make(keeper: Keeper, moves: Sequence[Move]) -> None:
                 for begun in reversed(moves[:number]):
                     await _take_back(keeper, begun)
             except (Problem, OSError):
-                raise Problem(f"It stopped half-way: {error}\nFix that, then do it again.") from None
-            raise Problem(f"Nothing was changed, because of this: {error}") from None
+                raise Problem(
+                    tr("It stopped half-way: {error}\nFix that, then do it again.", error=error)
+                ) from None
+            raise Problem(tr("Nothing was changed, because of this: {error}", error=error)) from None
 
 
 async def _take_back(keeper: Keeper, move: Move) -> None:

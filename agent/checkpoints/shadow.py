@@ -16,6 +16,7 @@ from agent.checkpoints.store import packed, unpacked, within
 from agent.errors import Problem
 from agent.hosts import Host
 from agent.hosts.local import LocalHost
+from agent.language import tr
 from agent.text import one_line
 
 SECONDS = 300
@@ -92,9 +93,9 @@ class Shadow:
             env=self._env,
         )
         if output.status == scripts.NO_GIT:
-            raise Problem("Checkpoints need the git program. Install it where the project is.")
+            raise Problem(tr("Checkpoints need the git program. Install it where the project is."))
         if output.status:
-            raise Problem(one_line(output.stderr.decode(errors="replace"), 300) or "git failed.")
+            raise Problem(one_line(output.stderr.decode(errors="replace"), 300) or tr("git failed."))
         return output.stdout
 
     async def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
@@ -137,8 +138,10 @@ class Shadow:
 
     def _too_large(self) -> Problem:
         return Problem(
-            f"There is over {self._limits.project_bytes // 2_000_000:,} MB to copy. "
-            "List the large folders in a .gitignore file."
+            tr(
+                "There is over {size:,} MB to copy. List the large folders in a .gitignore file.",
+                size=self._limits.project_bytes // 2_000_000,
+            )
         )
 
     async def _survey(self) -> tuple[str, list[bytes], list[bytes]]:

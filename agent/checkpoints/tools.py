@@ -9,9 +9,11 @@ from agent.checkpoints.keeper import Keeper
 from agent.checkpoints.shadow import ABSENT
 from agent.checkpoints.store import UNDO_UNDER_WAY
 from agent.errors import Problem
+from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
+from agent.projects.floor import PLANNING
 from agent.store.chats import Access
-from agent.text import count, cut_middle, lines
+from agent.text import cut_middle, lines
 from agent.toolbox import Context, Plan, Result, Tool
 from agent.tools.entries import locate_entry
 from agent.tools.places import action_on
@@ -19,7 +21,7 @@ from agent.tools.places import action_on
 INLINE_CHARACTERS, INLINE_LINES = 3000, 60
 MODEL_CHARACTERS = 20_000
 VERSIONS_SHOWN = 20
-COMMITS_STAY = "Commits and pushes stay. If the change was pushed, /push sends its reversal."
+COMMITS_STAY = phrase("Commits and pushes stay. If the change was pushed, /push sends its reversal.")
 
 
 class CheckpointTools:
@@ -41,21 +43,27 @@ class CheckpointTools:
         async def perform() -> Result:
             works = await work.find(self._keeper, context.chat, path=path)
             found, latest = await diffs.compare(works, agent.secrets.mask), works[0].checkpoints[-1]
-            files = count(sum(len(each.changes) for each in works), "file")
-            button = Button(label="Undo this run", data=f"undo:{latest.run_id}", style="danger")
+            files = sum(len(each.changes) for each in works)
+            title = trn(
+                "The run of {time} changed {n} file",
+                "The run of {time} changed {n} files",
+                files,
+                time=work.moment(agent, latest.at),
+            )
+            button = Button(label=tr("Undo this run"), data=f"undo:{latest.run_id}", style="danger")
             letter = Letter(
-                title=f"The run of {work.moment(agent, latest.at)} changed {files}",
+                title=title,
                 note=work.caveats(self._keeper, works),
                 buttons=[[button]] * (not path),
             )
             text = diffs.as_text(found)
             if len(text) <= INLINE_CHARACTERS and text.count("\n") < INLINE_LINES:
-                return Result(files, [letter.model_copy(update={"code": text, "language": "diff"})])
+                return Result(title, [letter.model_copy(update={"code": text, "language": "diff"})])
             page = await asyncio.to_thread(lambda: agent.outbox.attach("changes.html", diffs.as_page(found)))
             summary = work.listing([each.heading for each in found])
-            return Result(files, [letter.model_copy(update={"attachment": page, "text": summary})])
+            return Result(title, [letter.model_copy(update={"attachment": page, "text": summary})])
 
-        return Plan(Action("Show changes", Effect.READ, subject=path), perform)
+        return Plan(Action(tr("Show changes"), Effect.READ, subject=path), perform)
 
     async def undo_changes(
         self, context: Context, run: int | None = None, path: str = "", keep_edited: bool = False
@@ -63,7 +71,9 @@ class CheckpointTools:
         agent, works = context.agent, await work.find(self._keeper, context.chat, run, path)
         latest = works[0].checkpoints[-1]
         names = {
-            each.name(file): "Removed" if change.before == ABSENT else "Restored"
+            each.name(file): phrase("Removed {name}")
+            if change.before == ABSENT
+            else phrase("Restored {name}")
             for each in works
             for file, change in each.changes.items()
         }
@@ -75,24 +85,40 @@ class CheckpointTools:
             try:
                 kept = await restoring.undo(self._keeper, works, keep_edited)
             except restoring.EditedSince as refusal:
-                text = f"Nothing was undone, because of later edits to:\n{work.listing(refusal.names)}"
-                label = "Keep those, undo the rest" if len(refusal.names) < len(names) else "Skip this run"
+                text = lines(
+                    tr("Nothing was undone, because of later edits to:"), work.listing(refusal.names)
+                )
+                label = (
+                    tr("Keep those, undo the rest")
+                    if len(refusal.names) < len(names)
+                    else tr("Skip this run")
+                )
                 button = Button(label=label, data=f"undorest:{latest.run_id}")
-                note = "/versions FILE can bring back any earlier version."
+                note = tr("/versions FILE can bring back any earlier version.")
                 letter = Letter(text=text, note=note, buttons=[[button]] * (not path), notify=True)
                 return Result(text, [letter], failed=True)
             finally:
                 agent.journal.note(UNDO_UNDER_WAY, None)
-            done = names | dict.fromkeys(kept, "Kept")
-            text = work.listing([f"{verb} {name}" for name, verb in done.items()])
+            done = names | dict.fromkeys(kept, phrase("Kept {name}"))
+            text = work.listing([tr(fate, name=name) for name, fate in done.items()])
             news.leave(agent, context.chat, f"The owner undid earlier changes to files:\n{text}")
-            title = f"Undid {'part of ' * bool(path or kept)}the run of {work.moment(agent, latest.at)}"
-            note = lines(COMMITS_STAY * in_git, work.caveats(self._keeper, works))
+            when = work.moment(agent, latest.at)
+            title = (
+                tr("Undid part of the run of {time}", time=when)
+                if path or kept
+                else tr("Undid the run of {time}", time=when)
+            )
+            note = lines(tr(COMMITS_STAY) * in_git, work.caveats(self._keeper, works))
             return Result(text, [Letter(title=title, text=text, note=note, notify=True)])
 
         late = work.is_late(works)
         action = Action(
-            "Undo", Effect.EDIT, path, work.listing(list(names)), remark=work.LATE * late, always_asks=late
+            tr("Undo"),
+            Effect.EDIT,
+            path,
+            work.listing(list(names)),
+            remark=tr(work.LATE) * late,
+            always_asks=late,
         )
         return Plan(action, perform)
 
@@ -106,40 +132,48 @@ class CheckpointTools:
             if not context.chat.errand:
                 return Result(cut_middle(lines(*rows), MODEL_CHARACTERS))
             buttons = [
-                Button(label=f"Restore {each.id}", data=f"version:{context.call.id}:{each.id}")
+                Button(label=tr("Restore {id}", id=each.id), data=f"version:{context.call.id}:{each.id}")
                 for each in found[:VERSIONS_SHOWN]
             ]
             letter = Letter(
-                title=f"Versions of {place.name}",
+                title=tr("Versions of {name}", name=place.name),
                 text=lines(*rows[:VERSIONS_SHOWN]),
-                note="Ask me for older ones." * (len(rows) > VERSIONS_SHOWN),
+                note=tr("Ask me for older ones.") * (len(rows) > VERSIONS_SHOWN),
                 buttons=[buttons[start : start + 2] for start in range(0, len(buttons), 2)],
             )
             return Result(place.name, [letter])
 
-        return Plan(action_on("List versions", Effect.READ, context.workspace, place), perform)
+        return Plan(action_on(tr("List versions"), Effect.READ, context.workspace, place), perform)
 
     async def restore_version(self, context: Context, path: str, version: str) -> Plan:
         """Put back a version that file_versions listed."""
         place, _ = await locate_entry(context.workspace, path)
         found = await versions.of_file(self._keeper, context.workspace, place)
         if not (chosen := next((each for each in found if each.id == version.strip().lower()), None)):
-            raise Problem(f"{place.name} has no version {version}. List its versions again.")
+            raise Problem(
+                tr(
+                    "{name} has no version {version}. List its versions again.",
+                    name=place.name,
+                    version=version,
+                )
+            )
 
         async def perform() -> str:
             await versions.restore(self._keeper, chosen)
-            text = f"Restored {place.name} as it was {chosen.label}."
+            text = tr("Restored {name} as it was {when}.", name=place.name, when=chosen.label)
             if context.chat.errand:
                 news.leave(context.agent, context.chat, f"The owner put back an earlier {place.name}.")
             return text
 
-        action = action_on("Restore a version", Effect.EDIT, context.workspace, place)
+        action = action_on(tr("Restore a version"), Effect.EDIT, context.workspace, place)
         return Plan(replace(action, detail=f"{chosen.id}: {chosen.label}"), perform)
 
 
 def _check_editable(context: Context, works: list[work.Work]) -> None:
     if context.chat.planning:
-        raise Problem("This chat is planning, so nothing may be changed. /plan off ends that.")
+        raise Problem(tr(PLANNING))
     for project in filter(None, (context.agent.projects.at(*each.site) for each in works)):
         if project.read_only or context.chat.also_sees.get(project.id) is Access.READ:
-            raise Problem(f"The project {project.name} is read-only. Lift that with /project first.")
+            raise Problem(
+                tr("The project {project} is read-only. Lift that with /project first.", project=project.name)
+            )

@@ -9,8 +9,12 @@ from agent.checkpoints.keeper import Keeper, Site
 from agent.checkpoints.shadow import Change, Entry
 from agent.checkpoints.work import moment
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.tools.changes import to_the_end
 from agent.workspace import Place, Workspace
+
+BEFORE = phrase("before the run of {time}, {size:,} bytes")
+AFTER = phrase("after the run of {time}, {size:,} bytes")
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ async def of_file(keeper: Keeper, workspace: Workspace, place: Place) -> list[Ve
         stops = [
             (tree, each.at, side)
             for each in keeper.store.of_project(*site)
-            for tree, side in ((each.before, "before"), (each.after, "after"))
+            for tree, side in ((each.before, BEFORE), (each.after, AFTER))
             if tree and path not in each.skipped
         ]
         if not (trees := list(await shadow.sizes(tree for tree, _, _ in stops))):
@@ -50,10 +54,10 @@ async def of_file(keeper: Keeper, workspace: Workspace, place: Place) -> list[Ve
         sizes = await shadow.sizes(entry.blob for entry in entries.values())
         for tree, at, side in stops:
             if (entry := entries.get(tree)) and entry.blob in sizes:
-                label = f"{side} the run of {moment(keeper.agent, at)}, {sizes.pop(entry.blob):,} bytes"
+                label = tr(side, time=moment(keeper.agent, at), size=sizes.pop(entry.blob))
                 found.append(Version(site, path, tree, entry, at, label))
     if not found:
-        raise Problem(f"No checkpoint holds {place.name}.")
+        raise Problem(tr("No checkpoint holds {name}.", name=place.name))
     return list({each.id: each for each in sorted(found, key=lambda each: each.at)}.values())[::-1]
 
 
@@ -63,7 +67,7 @@ async def restore(keeper: Keeper, version: Version) -> None:
         start, now = await restoring.look(keeper, site, [path])
         if not (entry := now[path]):
             raise Problem(
-                "The file that is there now is too large or unreadable to keep. Move it away first."
+                tr("The file that is there now is too large or unreadable to keep. Move it away first.")
             )
         move = restoring.Move(site, start, {path: Change(entry, version.entry)}, {path: version.tree})
         await to_the_end(restoring.make(keeper, [move]))

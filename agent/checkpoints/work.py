@@ -9,14 +9,15 @@ from agent.checkpoints.shadow import ABSENT, Change, Shadow
 from agent.checkpoints.store import Checkpoint, shown, within
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import phrase, spoken, tr
 from agent.store.chats import Chat
-from agent.text import lines
+from agent.text import lines, sentences
 from agent.tools.entries import locate_entry
 
 LISTED = 12
-BUSY = "A run is changing that project now. Wait for it to end, or /stop it."
-GONE = "That run's checkpoint is gone: checkpoints are not in backups, and a clean-up deletes them."
-LATE = "This checkpoint was closed long after the run, so it may hold your own edits from that time."
+BUSY = phrase("A run is changing that project now. Wait for it to end, or /stop it.")
+GONE = phrase("That run's checkpoint is gone: checkpoints are not in backups, and a clean-up deletes them.")
+LATE = phrase("This checkpoint was closed long after the run, so it may hold your own edits from that time.")
 
 
 @dataclass
@@ -59,8 +60,13 @@ async def find(keeper: Keeper, chat: Chat, run_id: int | None = None, path: str 
         if works := [work for work in works if work.changes]:
             return works
     if run_id:
-        raise Problem("That run has no changes left, or its checkpoint was dropped.")
-    raise Problem(f"No run has changes {f'to {path} ' * bool(path)}on record. {coverage(keeper)}")
+        raise Problem(tr("That run has no changes left, or its checkpoint was dropped."))
+    nothing = (
+        tr("No run has changes to {path} on record.", path=path)
+        if path
+        else tr("No run has changes on record.")
+    )
+    raise Problem(sentences(nothing, coverage(keeper)))
 
 
 async def _of_run(keeper: Keeper, chat: Chat, run_id: int) -> list[Work]:
@@ -70,11 +76,11 @@ async def _of_run(keeper: Keeper, chat: Chat, run_id: int) -> list[Work]:
         prefix = "" if project and project.id == chat.project_id else f"{site[1]}/"
         work = Work(site, shadow, [each for each in checkpoints if (each.host, each.root) == site], prefix)
         if not all(each.after for each in work.checkpoints):
-            raise Problem(BUSY)
+            raise Problem(tr(BUSY))
         async with shadow.lock:
             if (trees := trees_of(work.checkpoints)) - (await shadow.sizes(trees)).keys():
                 keeper.store.drop(checkpoints)
-                raise Problem(GONE)
+                raise Problem(tr(GONE))
             for each in work.checkpoints:
                 await _add(work, each)
         work.changes = {path: each for path, each in work.changes.items() if each.before != each.after}
@@ -101,24 +107,29 @@ async def _add(work: Work, checkpoint: Checkpoint) -> None:
 
 
 def moment(agent: Agent, at: float) -> str:
-    return f"{datetime.fromtimestamp(at, agent.zone):%a %d %b %H:%M}"
+    layout = "%a %d %b %H:%M" if spoken() == "en" else "%Y-%m-%d %H:%M"  # The names are only in English.
+    return datetime.fromtimestamp(at, agent.zone).strftime(layout)
 
 
 def listing(names: list[str]) -> str:
-    return lines(*names[:LISTED], f"… and {len(names) - LISTED:,} more" if len(names) > LISTED else "")
+    return lines(
+        *names[:LISTED], tr("… and {n:,} more", n=len(names) - LISTED) if len(names) > LISTED else ""
+    )
 
 
 def coverage(keeper: Keeper) -> str:
-    return (
-        f"Checkpoints skip files over {keeper.limits.file_bytes // 10**6} MB, .git folders, "
-        "and ignored files that only commands changed."
+    return tr(
+        "Checkpoints skip files over {size} MB, .git folders, and ignored files that only commands changed.",
+        size=keeper.limits.file_bytes // 10**6,
     )
 
 
 def caveats(keeper: Keeper, works: list[Work]) -> str:
     skipped = sorted({work.name(p) for work in works for each in work.checkpoints for p in each.skipped})
     return lines(
-        LATE if is_late(works) else "", coverage(keeper), f"Skipped: {listing(skipped)}" if skipped else ""
+        tr(LATE) if is_late(works) else "",
+        coverage(keeper),
+        tr("Skipped: {names}", names=listing(skipped)) if skipped else "",
     )
 
 

@@ -11,6 +11,7 @@ from agent.core import Agent
 from agent.errors import Problem
 from agent.jobs import process
 from agent.jobs.store import Job, JobState, JobStore
+from agent.language import tr
 from agent.letters import Letter
 from agent.toolbox import Context
 
@@ -72,7 +73,7 @@ class Keeper:
         try:
             await process.stop(self._agent.hosts.get(job.host), job.token, job.handle)
             if (await process.state(self._agent.hosts.get(job.host), job.token))[0] is JobState.RUNNING:
-                raise Problem(f"Job {job.id} could not be stopped, and still runs.")
+                raise Problem(tr("Job {job} could not be stopped, and still runs.", job=job.id))
             return self.store.change(job, state=JobState.STOPPED, ended_at=time.time())
         finally:
             self._stopping.discard(job.id)

@@ -7,6 +7,7 @@ from agent.errors import Problem
 from agent.hosts import Host
 from agent.hosts.capture import MARGIN, Capture
 from agent.jobs.store import JobState
+from agent.language import tr
 
 SECONDS = 30
 LOG_PART_BYTES = 2_000_000
@@ -72,5 +73,5 @@ async def discard(host: Host, token: str) -> None:
 async def _ask(host: Host, script: str, *arguments: str) -> bytes:
     output = await host.execute("sh", "-c", script, "sh", *arguments, folder="/", seconds=SECONDS)
     if output.status:
-        raise Problem(f"The job's host gave no answer. {output.complaint}")
+        raise Problem(tr("The job's host gave no answer. {complaint}", complaint=output.complaint))
     return output.stdout

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from sqlite_utils import Database, Migrations
 
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.store.chats import Chat
 from agent.store.journal import Journal
 from agent.text import duration, one_line
@@ -45,6 +46,15 @@ class JobState(StrEnum):
     LOST = "lost"  # its host stopped answering
 
 
+HEADLINES = {
+    JobState.RUNNING: phrase("Job {job} has been running for {time}"),
+    JobState.EXITED: phrase("Job {job} ended with exit status {status}"),
+    JobState.STOPPED: phrase("Job {job} was stopped"),
+    JobState.DEAD: phrase("Job {job} is dead: it was killed, and left no exit status"),
+    JobState.LOST: phrase("Job {job} is lost: {host} does not answer, so its outcome is unknown"),
+}
+
+
 class Job(BaseModel, defer_build=True):
     id: int
     chat_id: int
@@ -66,16 +76,15 @@ class Job(BaseModel, defer_build=True):
 
     @property
     def headline(self) -> str:
-        outcomes = {
-            JobState.RUNNING: f"has been running for {duration(time.time() - self.started_at)}",
-            JobState.EXITED: f"ended with exit status {self.status}",
-            JobState.STOPPED: "was stopped",
-            JobState.DEAD: "is dead: it was killed, and left no exit status",
-            JobState.LOST: f"is lost: {self.host} does not answer, so its outcome is unknown",
-        }
+        now = time.time()
         if self.running and self.silent_since:
-            return f"Job {self.id} has been out of reach for {duration(time.time() - self.silent_since)}"
-        return f"Job {self.id} {outcomes[self.state]}"
+            return tr(
+                "Job {job} has been out of reach for {time}",
+                job=self.id,
+                time=duration(now - self.silent_since),
+            )
+        details = {"status": self.status, "host": self.host, "time": duration(now - self.started_at)}
+        return tr(HEADLINES[self.state], job=self.id, **details)
 
     def __str__(self) -> str:
         return f"{self.headline}\n  {one_line(self.command)}"
@@ -91,7 +100,7 @@ class JobStore:
     def get(self, job_id: int) -> Job:
         if job := self._journal.row(Job, "SELECT * FROM jobs WHERE id = ?", job_id):
             return job
-        raise Problem(f"There is no job {job_id}.")
+        raise Problem(tr("There is no job {job_id}.", job_id=job_id))
 
     def all(self) -> list[Job]:
         """Those that run come first, and then the newest."""

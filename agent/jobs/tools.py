@@ -11,6 +11,7 @@ from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.jobs.keeper import Keeper
 from agent.jobs.store import Job
+from agent.language import tr
 from agent.toolbox import Context, Plan, Result, Tool
 from agent.tools.output import KEPT_END, shortened
 from agent.tools.shell import describe_command
@@ -36,7 +37,7 @@ class JobTools:
 
         action = await describe_command(command, context.workspace)
         # Even one that only reads must not be started again after a crash.
-        return Plan(replace(action, title="Run a command in the background", effects=Effect.RUN), perform)
+        return Plan(replace(action, title=tr("Run a command in the background"), effects=Effect.RUN), perform)
 
     async def job_output(
         self, context: Context, id: int, wait: Annotated[int, Field(ge=0, le=3600)] = 0
@@ -53,7 +54,7 @@ class JobTools:
             self._store.change(job, told=not job.running)
             return Result(f"{log}\n[{job.headline}]", failed=bool(job.status))
 
-        return Plan(Action("Read a job's log", Effect.READ, subject=f"job {id}"), perform)
+        return Plan(Action(tr("Read a job's log"), Effect.READ, subject=tr("job {id}", id=id)), perform)
 
     async def list_jobs(self, context: Context) -> Plan:
         """List this project's jobs."""
@@ -62,7 +63,7 @@ class JobTools:
             here = [job for job in self._store.all() if job.project_id == context.workspace.project.id]
             return "\n".join(map(str, here)) or "There are no jobs."
 
-        return Plan(Action("List jobs", Effect.READ), perform)
+        return Plan(Action(tr("List jobs"), Effect.READ), perform)
 
     async def stop_job(self, context: Context, id: int) -> Plan:
         """End a job and all that it started."""
@@ -76,7 +77,10 @@ class JobTools:
         # The owner's own Stop button works in a read-only project too, and waits for no writer.
         effect = Effect.NONE if context.chat.errand else Effect.RUN
         return Plan(
-            Action("Stop a job", effect, subject=f"job {id}", detail=job.command, language="bash"), perform
+            Action(
+                tr("Stop a job"), effect, subject=tr("job {id}", id=id), detail=job.command, language="bash"
+            ),
+            perform,
         )
 
     def _job(self, context: Context, job_id: int) -> Job:

@@ -3,9 +3,11 @@
 from agent.actions import Action, Effect
 from agent.commands import classify
 from agent.errors import Problem
+from agent.language import phrase, tr
 from agent.toolbox import Context
 from agent.workspace import View
 
+PLANNING = phrase("This chat is planning, so nothing may be changed. /plan off ends that.")
 NOT_WHILE_PLANNING = Effect.SCHEDULE | Effect.DEVICE | Effect.SEND
 
 
@@ -32,11 +34,14 @@ def _is_reading(text: str) -> bool:
 def guard(context: Context, action: Action) -> None:
     changed = changed_by(context, action)
     if context.chat.planning and context.chat.errand and changed:
-        raise Problem("This chat is planning, so nothing may be changed. /plan off ends that.")
+        raise Problem(tr(PLANNING))
     if context.chat.planning and not context.chat.errand and (changed or action.effects & NOT_WHILE_PLANNING):
         raise Problem("This chat is planning, so it is read-only. Put this step in the plan instead.")
-    if names := sorted(view.project.name for view in changed if view.read_only):
+    if project := min((view.project.name for view in changed if view.read_only), default=None):
         raise Problem(
-            f"The project {names[0]} is read-only, and this could change it. "
-            "Only the owner can lift that, with /project."
+            tr(
+                "The project {project} is read-only, and this could change it. "
+                "Only the owner can lift that, with /project.",
+                project=project,
+            )
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Letter
 from agent.messages import Message
 from agent.store.chats import Access, Chat
@@ -62,8 +63,11 @@ class Guidance:
         try:
             text = await asyncio.wait_for(_read_all(self._agent.workspace_for(chat)), READ_SECONDS)
         except (Problem, OSError) as error:
-            text, cause = last.text, str(error) or "There was no answer."
-            notice = Letter(title=chat.title, text=f"I could not read {project.name}'s AGENTS.md. {cause}")
+            text, cause = last.text, str(error) or tr("There was no answer.")
+            notice = Letter(
+                title=chat.title,
+                text=tr("I could not read {project}'s AGENTS.md. {cause}", project=project.name, cause=cause),
+            )
             self._agent.outbox.post(chat.address, notice, f"guidance:{chat.id}")
         alive = {each.id for each in (*self._agent.chats.all_current(), *self._agent.chats.unfinished())}
         self._readings = {each: kept for each, kept in self._readings.items() if each[0] in alive}
@@ -84,7 +88,7 @@ async def _read_all(workspace: Workspace) -> str:
         for name in sorted(await workspace.host.expand(pattern, workspace.root, 4))[:1]:
             place = await workspace.locate(name)
             if place.own or not place.inside:
-                raise Problem(f"{name} is a link that leads out of the project.")
+                raise Problem(tr("{name} is a link that leads out of the project.", name=name))
             if text := _cut(decoded(await workspace.host.read(place.path, MAX_BYTES) or b"").strip()):
                 names_by_text.setdefault(text, name)
     return "\n\n".join(f"--- {name} ---\n{text}" for text, name in names_by_text.items())

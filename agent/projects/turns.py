@@ -11,6 +11,7 @@ from agent.core import Agent
 from agent.driver import next_step_of
 from agent.events import Event, Streamed
 from agent.hooks import LookAgain
+from agent.language import tr
 from agent.letters import Button, Letter
 from agent.loop import Wait
 from agent.projects.floor import changed_by
@@ -58,8 +59,12 @@ async def _wait(context: Context, project: Project, rival: Chat) -> None:
         if not isinstance(event, Streamed):
             news.set()
 
-    text = f"Waiting for its turn: {rival.title or 'another chat'} is changing {project.name}."
-    stop = Button(label="Stop", data=f"stop:{run_id}")
+    text = (
+        tr("Waiting for its turn: {chat} is changing {project}.", chat=rival.title, project=project.name)
+        if rival.title
+        else tr("Waiting for its turn: another chat is changing {project}.", project=project.name)
+    )
+    stop = Button(label=tr("Stop"), data=f"stop:{run_id}")
     agent.outbox.post(chat.address, Letter(title=chat.title, text=text, buttons=[[stop]]), key)
     agent.listeners.append(hear)
     try:

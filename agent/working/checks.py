@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from agent.actions import Action, Effect
+from agent.language import tr
 from agent.letters import Button, Letter
-from agent.text import cut_middle
+from agent.text import cut_middle, lines
 from agent.toolbox import Context, Plan, Result
 from agent.tools.shell import shell
-from agent.working.saved import SavedChecks
+from agent.working.saved import SavedCheck, SavedChecks
 
 SECONDS = 1800  # for each check
 SHOWN = 700  # characters of a failure's output, for the owner
 HANDED_OVER = 24_000  # of all failures' output, for the model
-HOW_TO_ADD = "To save one: /check add COMMAND"
 
 
 async def run_check(context: Context, command: str) -> Plan:
@@ -43,14 +43,14 @@ async def report_checks(context: Context) -> Plan:
             title=chat.title,
             text=verification.closing(run),
             code="\n\n".join(map(_ending, outputs)),
-            buttons=[[Button(label="Fix this", data=f"checkfix:{run.id}")]] * bool(failed),
+            buttons=[[Button(label=tr("Fix this"), data=f"checkfix:{run.id}")]] * bool(failed),
             notify=True,
         )
         return Result(
             "\n\n".join(cut_middle(each, HANDED_OVER // len(outputs)) for each in outputs), [letter]
         )
 
-    return Plan(Action("Report the checks", Effect.NONE), perform)
+    return Plan(Action(tr("Report the checks"), Effect.NONE), perform)
 
 
 def _ending(output: str) -> str:
@@ -66,15 +66,31 @@ async def suggest_checks(context: Context) -> Plan:
         checks.suggest(await detect(context.workspace))
         return Result("Listed.", [listing(checks, context.chat.title)])
 
-    return Plan(Action("Look for checks", Effect.READ), perform)
+    return Plan(Action(tr("Look for checks"), Effect.READ), perform)
 
 
 def listing(checks: SavedChecks, title: str) -> Letter:
     saved, suggested = checks.all(), checks.all(saved=False)
-    text = "\n".join(f"• {each.command}" for each in saved) or "No checks are saved."
-    buttons = [[Button(label=f"Remove {each.command}"[:60], data=f"checkdrop:{each.id}")] for each in saved]
+    text = _bullets(saved) or tr("No checks are saved.")
+    buttons = [
+        [Button(label=tr("Remove {command}", command=each.command)[:60], data=f"checkdrop:{each.id}")]
+        for each in saved
+    ]
     if suggested:
-        text += "\n\nThe project's files suggest these. They run the project's own code.\n"
-        text += "\n".join(f"• {each.command}" for each in suggested)
-        buttons += [[Button(label=f"Save {each.command}", data=f"checksave:{each.id}")] for each in suggested]
-    return Letter(title=title, text=text, buttons=buttons, note=f"/check runs those saved. {HOW_TO_ADD}")
+        text += "\n\n" + lines(
+            tr("The project's files suggest these. They run the project's own code."), _bullets(suggested)
+        )
+        buttons += [
+            [Button(label=tr("Save {command}", command=each.command), data=f"checksave:{each.id}")]
+            for each in suggested
+        ]
+    return Letter(
+        title=title,
+        text=text,
+        buttons=buttons,
+        note=tr("/check runs those saved. To save one: /check add COMMAND"),
+    )
+
+
+def _bullets(checks: list[SavedCheck]) -> str:
+    return lines(*(f"• {each.command}" for each in checks))

@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.store.journal import Journal
 from agent.store.projects import Project
 
@@ -31,10 +32,15 @@ class SavedChecks:
     def add(self, command: str) -> None:
         if not 0 < len(command) <= MAX_LENGTH or not command.isprintable():
             raise Problem(
-                f"A check is one line of up to {MAX_LENGTH} characters, such as: /check add pytest -q"
+                tr(
+                    "A check is one line of up to {limit} characters, such as: /check add pytest -q",
+                    limit=MAX_LENGTH,
+                )
             )
         if len({*self.commands(), command}) > MAX_CHECKS:
-            raise Problem(f"A project has at most {MAX_CHECKS} checks. Remove one with /check list.")
+            raise Problem(
+                tr("A project has at most {limit} checks. Remove one with /check list.", limit=MAX_CHECKS)
+            )
         sql = (
             "INSERT INTO checks VALUES (NULL, ?, ?, 1) ON CONFLICT (project, command) DO UPDATE SET saved = 1"
         )
@@ -53,7 +59,7 @@ class SavedChecks:
         sql = "SELECT * FROM checks WHERE project = ? AND id = ?"
         if check := self._journal.row(SavedCheck, sql, self._location, check_id):
             return check
-        raise Problem("That list is out of date, or another project's. Send /check list.")
+        raise Problem(tr("That list is out of date, or another project's. Send /check list."))
 
     def remove(self, check_id: int) -> None:
         self._journal.write("DELETE FROM checks WHERE id = ?", self.get(check_id).id)

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from agent.actions import Effect
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import count, lines, printable
 from agent.toolbox import Context, Plan
 from agent.tools import search
@@ -49,7 +50,7 @@ async def repo_map(
         found, cut = await _grep(workspace, place, pattern)
         return await asyncio.to_thread(_draw, found, characters, cut)
 
-    return Plan(action_on("Map the code", Effect.READ, workspace, place), perform)
+    return Plan(action_on(tr("Map the code"), Effect.READ, workspace, place), perform)
 
 
 async def find_symbol(context: Context, name: Annotated[str, Field(max_length=200)], path: str = ".") -> Plan:
@@ -90,7 +91,7 @@ async def find_symbol(context: Context, name: Annotated[str, Field(max_length=20
             search.NARROW * cut,
         )
 
-    return Plan(action_on("Find a symbol", Effect.READ, workspace, place), perform)
+    return Plan(action_on(tr("Find a symbol"), Effect.READ, workspace, place), perform)
 
 
 def _any_definition(name: str) -> str:

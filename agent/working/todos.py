@@ -8,6 +8,7 @@ from agent.actions import Action, Effect
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Working
+from agent.language import tr
 from agent.steps.lifecycle import progress
 from agent.store.runs import Run
 from agent.text import one_line, printable
@@ -52,5 +53,5 @@ async def todo(
             agent.emit(Working(chat, run.progress_key, progress(agent, run), text))
         return text or "The list is empty."
 
-    subject = "read" if items is None else f"{done} of {len(items)} done"
-    return Plan(Action("Todo list", Effect.NONE, subject), perform)
+    subject = "" if items is None else tr("{done} of {total} done", done=done, total=len(items))
+    return Plan(Action(tr("Todo list"), Effect.NONE, subject), perform)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from agent.actions import Action, Effect
 from agent.core import Agent
+from agent.language import phrase, tr
 from agent.projects.floor import changed_by
 from agent.store.runs import Run
 from agent.text import lines, one_line, printable
@@ -16,7 +17,7 @@ from agent.working.languages import SUFFIXES
 from agent.working.recognition import Check, Edit
 from agent.working.saved import SavedChecks
 
-UNCHECKED = "⚠️ Code was edited, and no build, test or lint ran."
+UNCHECKED = phrase("⚠️ Code was edited, and no build, test or lint ran.")
 # Tools that count as changing a project, but leave its files as they are.
 LEAVE_FILES = ("git_commit", "git_push", "git_branch", "stop_job")
 
@@ -36,12 +37,16 @@ class Finding(StrEnum):
 
 
 WORDING = {
-    Finding.PASSED: "✅ Passed",
-    Finding.FAILED: "❌ Failed",
-    Finding.SUSPECT: "❌ Failed, or another part of its command did",
-    Finding.HIDDEN: "❔ Unknown, its exit status was hidden",
-    Finding.UNFINISHED: "❌ Did not finish",
-    Finding.BACKGROUND: "❔ Run in the background, see /jobs",
+    Finding.PASSED: phrase("✅ Passed: {check}"),
+    Finding.FAILED: phrase("❌ Failed: {check}"),
+    Finding.SUSPECT: phrase("❌ Failed, or another part of its command did: {check}"),
+    Finding.HIDDEN: phrase("❔ Unknown, its exit status was hidden: {check}"),
+    Finding.UNFINISHED: phrase("❌ Did not finish: {check}"),
+    Finding.BACKGROUND: phrase("❔ Run in the background, see /jobs: {check}"),
+}
+STALE = {
+    Finding.PASSED: phrase("⚠️ Stale, passed before a later change: {check}"),
+    Finding.FAILED: phrase("⚠️ Stale, failed before a later change: {check}"),
 }
 
 
@@ -132,13 +137,9 @@ class Verification:
         record = self._started("evidence.run_id = ?", run.id)
         latest = {(each.project, each.label): each for each in record if each.label}
         unchecked = not latest and any(each.finding is Finding.CODE_EDIT for each in record)
-        return UNCHECKED if unchecked else lines(*map(self._line, latest.values()))
+        return tr(UNCHECKED) if unchecked else lines(*map(self._line, latest.values()))
 
     def _line(self, check: Evidence) -> str:
-        wording = WORDING[check.finding]
         later = "evidence.id > ? AND evidence.project = ? AND evidence.label = ''"
-        if check.finding in (Finding.PASSED, Finding.FAILED) and self._started(
-            later, check.id, check.project
-        ):
-            wording = f"⚠️ Stale, {check.finding} before a later change"
-        return f"{wording}: {printable(one_line(check.label))}"
+        stale = check.finding in STALE and self._started(later, check.id, check.project)
+        return tr((STALE if stale else WORDING)[check.finding], check=printable(one_line(check.label)))
