@@ -8,6 +8,7 @@ from agent.errors import Problem
 from agent.git.program import READ_SECONDS, encoded
 from agent.git.repository import Change, Repository, pathspecs
 from agent.git.scan import Scanner
+from agent.language import tr
 from agent.text import count, one_line
 
 
@@ -20,16 +21,18 @@ def default_message(changes: Sequence[Change]) -> str:
 
 async def commit_staged(repository: Repository, message: str, env: dict[str, str] | None = None) -> None:
     if not message.strip():
-        raise Problem("The commit message is empty.")
+        raise Problem(tr("The commit message is empty."))
     env = (env or {}) | await identity(repository)
     try:
         await repository.act("commit", "--quiet", "--file=-", stdin=encoded([message], "\n"), env=env)
     except Problem as problem:
         if "tell me who you are" not in str(problem):
-            raise Problem(f"git did not make the commit.\n{problem}") from None
+            raise Problem(tr("git did not make the commit.\n{problem}", problem=problem)) from None
         raise Problem(
-            "git does not know who you are. Sign in with /github, or set user.name and user.email "
-            "with `git config --global`."
+            tr(
+                "git does not know who you are. "
+                "Sign in with /github, or set user.name and user.email with `git config --global`."
+            )
         ) from None
 
 
@@ -88,4 +91,6 @@ async def _stage(repository: Repository, changes: Sequence[Change], env: dict[st
 async def _refuse_mid_merge(repository: Repository) -> None:
     unfinished = [await repository.find(f"{each}_HEAD") for each in ("MERGE", "CHERRY_PICK", "REVERT")]
     if any(unfinished) or await repository.ask("ls-files", "--unmerged"):
-        raise Problem("A merge or the like is unfinished here. Resolve and commit it, or abort it, first.")
+        raise Problem(
+            tr("A merge or the like is unfinished here. Resolve and commit it, or abort it, first.")
+        )

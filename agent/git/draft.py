@@ -7,9 +7,10 @@ from agent.errors import Problem
 from agent.git.commits import default_message
 from agent.git.push import Push
 from agent.git.repository import Change
+from agent.language import tr, trn
 from agent.letters import Address, Button, Letter
 from agent.store.outbox import new_key
-from agent.text import count, lines
+from agent.text import lines
 
 COMMITS_SHOWN = 20
 
@@ -31,7 +32,7 @@ class Draft:
     def load(cls, agent: Agent, address: Address, key: str) -> "Draft":
         saved = agent.journal.recall(_name(address))
         if not saved or saved["key"] != key:
-            raise Problem("This card is out of date. /push shows a new one.")
+            raise Problem(tr("This card is out of date. /push shows a new one."))
         return cls(
             **saved | {"push": Push(**saved["push"]), "changes": [Change(**c) for c in saved["changes"]]}
         )
@@ -52,17 +53,23 @@ class Draft:
 
     def letter(self, buttons: list[list[Button]], note: str = "") -> Letter:
         waiting = len(self.push.commits)
+        ticked = trn(
+            "Ticked: {ticked} of {n} changed file",
+            "Ticked: {ticked} of {n} changed files",
+            len(self.changes),
+            ticked=len(self.ticked),
+        )
         text = lines(
             self.folder,
             self.push.destination,
-            f"Ticked: {len(self.ticked)} of {count(len(self.changes), 'changed file')}"
-            if self.changes
-            else "",
-            f"Message: {self.message}" if self.ticked or self.typed else "",
-            f"{count(waiting, 'existing commit')} will go:" if waiting else "",
+            ticked if self.changes else "",
+            tr("Message: {message}", message=self.message) if self.ticked or self.typed else "",
+            trn("{n} existing commit will go:", "{n} existing commits will go:", waiting) if waiting else "",
         )
         rows = [row for row in buttons if row]
-        return Letter(title="Push", text=text, code=self.push.listing(COMMITS_SHOWN), note=note, buttons=rows)
+        return Letter(
+            title=tr("Push"), text=text, code=self.push.listing(COMMITS_SHOWN), note=note, buttons=rows
+        )
 
 
 def _name(address: Address) -> str:

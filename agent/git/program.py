@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from agent.errors import Problem
 from agent.hosts import Host
 from agent.hosts.programs import Output
+from agent.language import tr
 from agent.text import cut_middle
 
 READ_SECONDS, ACT_SECONDS = 120, 1800
@@ -65,7 +66,13 @@ class Git:
         """The whole answer of a reading command that must succeed."""
         output = await self.read(*arguments, stdin=stdin)
         if len(output.stdout) >= MAX_OUTPUT:
-            raise Problem(f"git {arguments[0]} has over {MAX_OUTPUT:,} bytes to say, which is too much.")
+            raise Problem(
+                tr(
+                    "git {command} has over {limit:,} bytes to say, which is too much.",
+                    command=arguments[0],
+                    limit=MAX_OUTPUT,
+                )
+            )
         return decoded(checked(output).stdout).removesuffix("\n")
 
     async def probe(self, *arguments: str) -> str:
@@ -93,7 +100,7 @@ class Git:
         self, command: tuple[str, ...], seconds: float, stdin: bytes, env: Mapping[str, str]
     ) -> Output:
         if any("\0" in word for word in command):
-            raise Problem("A name cannot hold a NUL character.")
+            raise Problem(tr("A name cannot hold a NUL character."))
         return await self.host.execute(
             *command, folder=self.folder, seconds=seconds, stdin=stdin, env={**_UNATTENDED, **env}
         )
@@ -110,7 +117,7 @@ class Git:
 
 def checked(output: Output) -> Output:
     if output.status:
-        raise Problem(said(output) or f"git failed with exit status {output.status}.")
+        raise Problem(said(output) or tr("git failed with exit status {status}.", status=output.status))
     return output
 
 

@@ -8,7 +8,8 @@ from agent.git.program import encoded, without_password
 from agent.git.remotes import Refused
 from agent.git.repository import Repository, word
 from agent.git.scan import Scanner
-from agent.text import count, lines, one_line, printable
+from agent.language import phrase, tr, trn
+from agent.text import lines, one_line, printable, sentences
 
 HEADS = "refs/heads/"
 FETCH_OBJECTS = ["fetch", "--refmap=", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
@@ -34,14 +35,16 @@ class Push:
     def listing(self, limit: int) -> str:
         rows = [printable(one_line(f"{each[:7]} {each.partition(' ')[2]}")) for each in self.commits[:limit]]
         rest = len(self.commits) - limit
-        return lines(*rows, f"… and {count(rest, 'earlier commit')}" if rest > 0 else "")
+        return lines(
+            *rows, trn("… and {n} earlier commit", "… and {n} earlier commits", rest) if rest > 0 else ""
+        )
 
 
 async def prepare(repository: Repository, remote: str | None = None, branch: str | None = None) -> Push:
     """Only reads. A branch goes to the branch of the same name, whatever it tracks."""
     tip = await repository.find(HEADS + (name := word(branch) if branch else await repository.branch()))
     if branch and not tip:
-        raise Problem(f"There is no branch named {name}.")
+        raise Problem(tr("There is no branch named {name}.", name=name))
     remote = remote or await repository.remote_for(name, f"branch.{name}.pushRemote", "remote.pushDefault")
     url = without_password(await repository.url_of(remote := word(remote), push=True))
     unsent = (tip, "--not", f"--remotes={remote}", "--")
@@ -52,11 +55,16 @@ async def prepare(repository: Repository, remote: str | None = None, branch: str
 async def send(repository: Repository, push: Push, scanner: Scanner) -> str:
     """Send `push.tip`, and no commit that `push` does not list. Safe to repeat after any failure."""
     if not push.tip:
-        raise Problem(f"{push.branch} has no commits yet.")
+        raise Problem(tr("{branch} has no commits yet.", branch=push.branch))
     heads = await _remote_heads(repository, push)
     if heads.get(push.branch) == push.tip:
         await _remember(repository, push, {push.branch: push.tip})
-        return f"{push.remote} already has {push.branch} at {push.tip[:7]}."
+        return tr(
+            "{remote} already has {branch} at {tip}.",
+            remote=push.remote,
+            branch=push.branch,
+            tip=push.tip[:7],
+        )
     known = await _known(repository, push, heads)
     await scanner.check(repository, push.tip, known, committed=True)
 
@@ -64,24 +72,40 @@ async def send(repository: Repository, push: Push, scanner: Scanner) -> str:
     refspec = f"{push.tip}:{HEADS}{push.branch}"
     output = await repository.contact(push.url, "push", *options, "--", push.remote, refspec)
     refusal = (
-        Refused(output, "git did not push; a pre-push hook may have refused.") if output.status else None
+        Refused(output, phrase("git did not push; a pre-push hook may have refused."))
+        if output.status
+        else None
     )
     try:  # Even after a failure: the link may have dropped once the server had it all.
         landed = (await _remote_heads(repository, push)).get(push.branch)
     except Problem as problem:
-        unverified = f"git says that it pushed, but the remote could not be read to verify it. {problem}"
+        unverified = tr(
+            "git says that it pushed, but the remote could not be read to verify it. {problem}",
+            problem=problem,
+        )
         raise refusal or Problem(unverified) from None
     if landed != push.tip:
-        where = f"is at {landed[:7]}" if landed else "does not exist"
-        raise refusal or Problem(f"git says that it pushed {push.tip[:7]}, but the remote branch {where}.")
+        found = (
+            tr("The remote branch is at {landed}.", landed=landed[:7])
+            if landed
+            else tr("The remote branch does not exist.")
+        )
+        raise refusal or Problem(
+            sentences(tr("git says that it pushed {tip}, but it did not arrive.", tip=push.tip[:7]), found)
+        )
     await _remember(repository, push, {push.branch: push.tip})
     if not await repository.setting(f"branch.{push.branch}.remote"):
         with contextlib.suppress(Problem):  # A single-branch clone cannot track it.
             await repository.act(
                 "branch", f"--set-upstream-to={push.remote}/{push.branch}", "--", push.branch
             )
-    sent = count(len(push.commits), "commit")
-    return f"Pushed {sent}: {push.destination}. Verified: the remote is at {push.tip[:7]}."
+    return trn(
+        "Pushed {n} commit: {destination}. Verified: the remote is at {tip}.",
+        "Pushed {n} commits: {destination}. Verified: the remote is at {tip}.",
+        len(push.commits),
+        destination=push.destination,
+        tip=push.tip[:7],
+    )
 
 
 async def _ask_remote(repository: Repository, push: Push, command: list[str], *refs: str) -> str:
@@ -89,7 +113,7 @@ async def _ask_remote(repository: Repository, push: Push, command: list[str], *r
     same = without_password(await repository.url_of(push.remote)) == push.url
     output = await repository.contact(push.url, *command, "--", push.remote if same else push.url, *refs)
     if output.status:
-        raise Refused(output, "The remote could not be read.")
+        raise Refused(output, phrase("The remote could not be read."))
     return output.text
 
 
@@ -113,8 +137,14 @@ async def _known(repository: Repository, push: Push, heads: dict[str, str]) -> l
         if unseen := await _unseen(repository, push, held):
             await _remember(repository, push, dict.fromkeys(tracked, "") | held)
             raise Problem(
-                f"Nothing was pushed: {push.remote} lacks {count(len(unseen), 'commit')} that it was thought "
-                "to have, so more would go than was shown. Push again to see the full list."
+                trn(
+                    "Nothing was pushed: {remote} lacks {n} commit that it was thought to have, "
+                    "so more would go than was shown. Push again to see the full list.",
+                    "Nothing was pushed: {remote} lacks {n} commits that it was thought to have, "
+                    "so more would go than was shown. Push again to see the full list.",
+                    len(unseen),
+                    remote=push.remote,
+                )
             )
     return [held[name] for name in (push.branch, "main", "master", *held) if name in held]
 

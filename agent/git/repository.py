@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from agent.errors import Problem
 from agent.git.program import MAX_OUTPUT, Git, Login, checked, fields, said
+from agent.language import phrase, tr
 from agent.text import printable
 from agent.workspace import Workspace
 
@@ -30,16 +31,19 @@ class Change:
 
     @property
     def verb(self) -> str:
+        """A `phrase`: a commit message has it in English."""
         if self.deleted:
-            return "Delete"
-        return "Rename" if self.old else "Add" if {"?", "A"} & {*self.code} else "Update"
+            return phrase("Delete")
+        return (
+            phrase("Rename") if self.old else phrase("Add") if {"?", "A"} & {*self.code} else phrase("Update")
+        )
 
     @property
     def name(self) -> str:
         return printable(f"{self.old} → {self.path}" if self.old else self.path)
 
     def __str__(self) -> str:
-        return f"{self.verb} {self.name}"
+        return f"{tr(self.verb)} {self.name}"
 
 
 class Repository(Git):
@@ -50,7 +54,12 @@ class Repository(Git):
         place = await workspace.locate_file(folder)
         found = await Git(workspace.host, place.path).read("rev-parse", "--show-toplevel")
         if "not a git repository" in found.complaint:
-            raise Problem(f"{place.path} is not in a git repository. /project switches; /clone fetches one.")
+            raise Problem(
+                tr(
+                    "{path} is not in a git repository. /project switches; /clone fetches one.",
+                    path=place.path,
+                )
+            )
         top = await workspace.locate_file(checked(found).text.removesuffix("\n"))
         repository = cls(workspace.host, top.path, login)
         repository.outside = not top.inside or top.holds_own
@@ -59,7 +68,7 @@ class Repository(Git):
     async def branch(self) -> str:
         if name := await self.probe("branch", "--show-current"):
             return name
-        raise Problem("No branch is checked out (HEAD is detached). Switch to a branch first.")
+        raise Problem(tr("No branch is checked out (HEAD is detached). Switch to a branch first."))
 
     async def find(self, ref: str) -> str:
         """The commit's id, or nothing."""
@@ -68,7 +77,7 @@ class Repository(Git):
     async def resolve(self, ref: str) -> str:
         if commit := await self.find(word(ref)):
             return commit
-        raise Problem(f"There is no commit, branch or tag named {printable(ref)}.")
+        raise Problem(tr("There is no commit, branch or tag named {ref}.", ref=printable(ref)))
 
     async def setting(self, key: str) -> str:
         return await self.probe("config", "--get", key)
@@ -94,14 +103,22 @@ class Repository(Git):
         if "origin" in remotes or len(remotes) == 1:
             return "origin" if "origin" in remotes else remotes[0]
         if remotes:
-            raise Problem(f"{branch} has no upstream, and there are several remotes: {', '.join(remotes)}.")
-        raise Problem("This repository has no remote. Add one with: git remote add origin URL")
+            raise Problem(
+                tr(
+                    "{branch} has no upstream, and there are several remotes: {names}.",
+                    branch=branch,
+                    names=", ".join(remotes),
+                )
+            )
+        raise Problem(tr("This repository has no remote. Add one with: git remote add origin URL"))
 
     async def url_of(self, remote: str, push: bool = False) -> str:
         which = ("--push", "--all") if push else ()
         first, *others = (await self.ask("remote", "get-url", *which, "--", word(remote))).split("\n")
         if others:
-            raise Problem(f"{remote} pushes to several addresses. Give each one a remote of its own.")
+            raise Problem(
+                tr("{remote} pushes to several addresses. Give each one a remote of its own.", remote=remote)
+            )
         return first
 
     async def report(self, *arguments: str) -> str:
@@ -117,13 +134,13 @@ class Repository(Git):
 def word(name: str) -> str:
     """A ref or a remote that git cannot take for an option."""
     if not name.strip() or name.strip().startswith("-") or not name.isprintable():
-        raise Problem(f'"{printable(name)}" is not a name that git allows.')
+        raise Problem(tr('"{name}" is not a name that git allows.', name=printable(name)))
     return name.strip()
 
 
 def relative(path: str) -> str:
     if path.startswith("/") or ".." in PurePosixPath(path).parts:
-        raise Problem(f"Give {printable(path)} from the top of the repository, without `..`.")
+        raise Problem(tr("Give {path} from the top of the repository, without `..`.", path=printable(path)))
     return str(PurePosixPath(path))
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from agent.errors import Problem
 from agent.git.program import checked, encoded
 from agent.git.repository import Repository
+from agent.language import phrase, tr
 from agent.secrets import Secrets
 from agent.text import lines, printable
 
@@ -16,20 +17,20 @@ MAX_FILE, MAX_IN_ALL = 50_000_000, 1_000_000_000
 BATCH, WINDOW, OVERLAP = 2_000_000, 250_000, 2**14
 LISTED = 10
 
-OWN = "one of lodger's own secrets"
+OWN = phrase("one of lodger's own secrets")
 SHAPES = {
-    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----[\w\s+/=:,.\\-]{60,400}",
-    "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{50,}",
-    "a GitLab token": r"glpat-[\w-]{20,}",
-    "an AWS access key": r"A[KS]IA(?<!\w{5})[A-Z2-7]{16}\b(?<!EXAMPLE)",
-    "an API key": r"sk-(?<![\w-]{4})(?=[\w-]{0,60}\d)[\w-]{32,}",
-    "a Google API key": r"AIza(?<!\w{5})[\w-]{35}(?![\w-])",
-    "a Slack token": r"xox[abeprs]-\d[\w-]{20,}",
-    "a Stripe key": r"k_live_[A-Za-z0-9]{20,}",
-    "an npm token": r"npm_[A-Za-z0-9]{36}\b",
-    "a PyPI token": r"pypi-AgE[\w-]{50,}",
-    "a Hugging Face token": r"hf_[A-Za-z]{34}\b",
-    "a Telegram bot token": r":AA(?<=\d{8}:AA)[\w-]{33}(?![\w-])",
+    phrase("a private key"): r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----[\w\s+/=:,.\\-]{60,400}",
+    phrase("a GitHub token"): r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{50,}",
+    phrase("a GitLab token"): r"glpat-[\w-]{20,}",
+    phrase("an AWS access key"): r"A[KS]IA(?<!\w{5})[A-Z2-7]{16}\b(?<!EXAMPLE)",
+    phrase("an API key"): r"sk-(?<![\w-]{4})(?=[\w-]{0,60}\d)[\w-]{32,}",
+    phrase("a Google API key"): r"AIza(?<!\w{5})[\w-]{35}(?![\w-])",
+    phrase("a Slack token"): r"xox[abeprs]-\d[\w-]{20,}",
+    phrase("a Stripe key"): r"k_live_[A-Za-z0-9]{20,}",
+    phrase("an npm token"): r"npm_[A-Za-z0-9]{36}\b",
+    phrase("a PyPI token"): r"pypi-AgE[\w-]{50,}",
+    phrase("a Hugging Face token"): r"hf_[A-Za-z]{34}\b",
+    phrase("a Telegram bot token"): r":AA(?<=\d{8}:AA)[\w-]{33}(?![\w-])",
 }
 
 
@@ -43,14 +44,17 @@ class Finding:
 class SecretsFound(Problem):
     def __init__(self, findings: Collection[Finding], committed: bool) -> None:
         self.findings = findings
-        listed = sorted({f"• {each.place}: {each.kind}" for each in findings})
-        more = f"… and {len(listed) - LISTED} more" if len(listed) > LISTED else ""
+        listed = sorted({f"• {each.place}: {tr(each.kind)}" for each in findings})
+        more = tr("… and {n:,} more", n=len(listed) - LISTED) if len(listed) > LISTED else ""
         advice = (
-            "Nothing was pushed. A later commit that deletes it is not enough: rewrite the one that adds it."
+            tr(
+                "Nothing was pushed. A later commit that deletes it is not enough: rewrite the one "
+                "that adds it."
+            )
             if committed
-            else "Nothing was committed or pushed. Take it out, or leave that file out."
+            else tr("Nothing was committed or pushed. Take it out, or leave that file out.")
         )
-        super().__init__(lines("This looks like it holds a secret:", *listed[:LISTED], more, advice))
+        super().__init__(lines(tr("This looks like it holds a secret:"), *listed[:LISTED], more, advice))
 
     @property
     def excusable(self) -> bool:
@@ -79,14 +83,14 @@ class Scanner:
                         "cat-file", "blob", f"{known[0]}:{each.path}", limit=MAX_FILE
                     )
                     found -= await asyncio.to_thread(self._find, memoryview(before.stdout))
-                place = printable(each.path) or f"the message of commit {each.id[:7]}"
+                place = printable(each.path) or tr("the message of commit {id}", id=each.id[:7])
                 findings |= {Finding(place, *one) for one in found if one[1] not in self.excused}
         if findings:
             raise SecretsFound(findings, committed)
 
     def check_message(self, message: str) -> None:
         found = self._find(memoryview(encoded([message])))
-        if findings := [Finding("the message", *one) for one in found if one[1] not in self.excused]:
+        if findings := [Finding(tr("the message"), *one) for one in found if one[1] not in self.excused]:
             raise SecretsFound(findings, committed=False)
 
     async def _search(self, repository: Repository, batch: list[_Object]) -> list[set[tuple[str, str]]]:
@@ -94,7 +98,9 @@ class Scanner:
         size = sum(each.size + 2 for each in batch)  # A line break stands before and after each.
         output = checked(await repository.read("cat-file", "--batch=", stdin=wanted, limit=size + 1))
         if len(output.stdout) != size:
-            raise Problem("Not all that would be pushed could be read for the secret scan. Run `git fsck`.")
+            raise Problem(
+                tr("Not all that would be pushed could be read for the secret scan. Run `git fsck`.")
+            )
         rest, contents = memoryview(output.stdout), []
         for each in batch:
             contents.append(rest[1 : each.size + 1])
@@ -127,9 +133,17 @@ async def _objects(repository: Repository, new: str, known: list[str]) -> list[_
     rows = [row.split(" ", 3) for row in described.split("\n")]
     objects = [_Object(row[1], int(row[2]), row[3]) for row in rows if row[0] in ("blob", "commit")]
     if large := next((each for each in objects if each.size > MAX_FILE), None):
-        raise Problem(f"{printable(large.path)} is over {MAX_FILE:,} bytes, too large to scan for secrets.")
+        raise Problem(
+            tr(
+                "{path} is over {limit:,} bytes, too large to scan for secrets.",
+                path=printable(large.path),
+                limit=MAX_FILE,
+            )
+        )
     if sum(each.size for each in objects) > MAX_IN_ALL:
-        raise Problem(f"This push holds over {MAX_IN_ALL:,} bytes, too much to scan for secrets.")
+        raise Problem(
+            tr("This push holds over {limit:,} bytes, too much to scan for secrets.", limit=MAX_IN_ALL)
+        )
     return objects
 
 

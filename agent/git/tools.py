@@ -13,6 +13,7 @@ from agent.git.program import Git, said, without_password
 from agent.git.repository import PLAIN_DIFF, Repository, pathspecs, relative, word
 from agent.git.scan import Scanner
 from agent.github.account import Account
+from agent.language import tr
 from agent.letters import Button, Letter
 from agent.projects.changes import switch
 from agent.store.projects import Project
@@ -90,15 +91,15 @@ class GitTools:
             )
             return _reading(context, repository, "branch", "--all", layout)
         if delete:
-            return _acting(repository, "Delete a branch", "branch", "--delete", word(name))
-        return _acting(repository, "Make a branch", "branch", word(name), await repository.resolve(start))
+            return _acting(repository, tr("Delete a branch"), "branch", "--delete", word(name))
+        return _acting(repository, tr("Make a branch"), "branch", word(name), await repository.resolve(start))
 
     async def git_checkout(self, context: Context, ref: str, create: bool = False, folder: str = "") -> Plan:
         """Switch to a branch (a new one if create), tag or commit. Uncommitted work is never overwritten."""
         repository, ref = await self._open(context, folder), word(ref)
         detach = not await repository.find(push.HEADS + ref) and await repository.find(ref)
         how = ["--create"] if create else ["--detach"] if detach else []
-        return _acting(repository, "Switch branch", "switch", "--no-overwrite-ignore", *how, ref)
+        return _acting(repository, tr("Switch branch"), "switch", "--no-overwrite-ignore", *how, ref)
 
     async def git_commit(
         self, context: Context, message: str, paths: list[str] | None = None, folder: str = ""
@@ -117,7 +118,7 @@ class GitTools:
             return f"Committed {await commits.describe_head(repository)}"
 
         detail = f"{message}\n\n{lines(*map(str, changes))}"
-        return Plan(_action(repository, "Commit", Effect.RUN, detail), perform)
+        return Plan(_action(repository, tr("Commit"), Effect.RUN, detail), perform)
 
     async def git_pull(
         self,
@@ -134,9 +135,12 @@ class GitTools:
         upstream = (await repository.setting(f"branch.{current}.merge")).removeprefix(push.HEADS)
         branch = word(branch or upstream or current)
         if (await repository.read("check-ref-format", push.HEADS + branch)).status:
-            raise Problem(f'"{branch}" is not a name that git allows.')
-        detail = f"{branch} of {without_password(await repository.url_of(remote))} into {current} ({how})"
-        action = _action(repository, "Pull", Effect.RUN, detail)
+            raise Problem(tr('"{branch}" is not a name that git allows.', branch=branch))
+        url = without_password(await repository.url_of(remote))
+        detail = tr(
+            "{branch} of {url} into {current} ({how})", branch=branch, url=url, current=current, how=how
+        )
+        action = _action(repository, tr("Pull"), Effect.RUN, detail)
         return Plan(action, lambda: remotes.pull(repository, remote, branch, how))
 
     async def git_push(self, context: Context, remote: str = "", branch: str = "", folder: str = "") -> Plan:
@@ -144,13 +148,15 @@ class GitTools:
         repository = await self._open(context, folder)
         planned = await push.prepare(repository, remote, branch)
         action = replace(
-            _action(repository, "Push", Effect.RUN | Effect.SEND, planned.listing(COMMITS_ON_A_CARD)),
+            _action(repository, tr("Push"), Effect.RUN | Effect.SEND, planned.listing(COMMITS_ON_A_CARD)),
             subject=f"{printable(repository.folder)}\n{planned.destination}",
-            remark="" if planned.commits else "It sends no new commits.",
+            remark="" if planned.commits else tr("It sends no new commits."),
             unseen=repr(planned),
         )
         scanner = Scanner(context.agent.secrets)
-        return Plan(risky(action, "pushes in your name"), lambda: push.send(repository, planned, scanner))
+        return Plan(
+            risky(action, tr("It pushes in your name.")), lambda: push.send(repository, planned, scanner)
+        )
 
     async def git_clone(self, context: Context, url: str, folder: str = "") -> Plan:
         """Clone a URL, or OWNER/NAME from GitHub, into a new folder, which also becomes a project."""
@@ -171,27 +177,35 @@ class GitTools:
         async def perform() -> Result:
             await remotes.clone(workspace, Git(workspace.host, "/", self._account.login), url, place.path)
             if known := projects.at(workspace.project.host, place.path):
-                here = f"It is here already, as the project {known.name}: {known.location}"
+                here = tr(
+                    "It is here already, as the project {name}: {location}",
+                    name=known.name,
+                    location=known.location,
+                )
                 return Result(lines(here, _enter(context, known)))
             name = place.path.rpartition("/")[2]
             project = projects.add(name, workspace.project.host, place.path, trusted=False)
             question = Letter(
-                title=f"Trust {project.name}?",
-                text=lines(f"Cloned {url} into {project.location}.", _enter(context, project)),
-                note="Until you trust it, its files count as other people's text.",
+                title=tr("Trust {project}?", project=project.name),
+                text=lines(
+                    tr("Cloned {url} into {location}.", url=url, location=project.location),
+                    _enter(context, project),
+                ),
+                note=tr("Until you trust it, its files count as other people's text."),
                 buttons=[
                     [
-                        Button(label="Trust it", data=f"project:trust:{project.id}"),
-                        Button(label="Not now", data=f"project:show:{project.id}"),
+                        Button(label=tr("Trust it"), data=f"project:trust:{project.id}"),
+                        Button(label=tr("Not now"), data=f"project:show:{project.id}"),
                     ]
                 ],
                 notify=True,
             )
             return Result(f"Cloned into {place.name}.", [question])
 
-        action = Action("Clone", Effect.RUN, f"{url} → {place.name}", outside=not place.inside)
+        action = Action(tr("Clone"), Effect.RUN, f"{url} → {place.name}", outside=not place.inside)
         return Plan(
-            risky(action, "writes files that are later obeyed") if place.becomes_code else action, perform
+            risky(action, tr("It writes files that are later obeyed.")) if place.becomes_code else action,
+            perform,
         )
 
     def _open(self, context: Context, folder: str) -> Awaitable[Repository]:
@@ -210,7 +224,7 @@ def _reading(context: Context, repository: Repository, *arguments: str) -> Plan:
     async def perform() -> str:
         return shortened(context, await repository.report(*arguments)) or "Nothing."
 
-    return Plan(_action(repository, f"Read git {arguments[0]}", Effect.READ, ""), perform)
+    return Plan(_action(repository, tr("Read git {command}", command=arguments[0]), Effect.READ, ""), perform)
 
 
 def _acting(repository: Repository, title: str, *arguments: str) -> Plan:
@@ -229,4 +243,4 @@ def _enter(context: Context, project: Project) -> str:
         return ""
     with agent.journal.transaction():
         switch(agent, chat, project)
-    return "This chat now works there."
+    return tr("This chat now works there.")

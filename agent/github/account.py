@@ -13,8 +13,9 @@ from agent.errors import Problem
 from agent.git.program import Login, without_password
 from agent.git.repository import Repository
 from agent.github.config import GitHubConfig
+from agent.language import tr
 from agent.network import transport
-from agent.text import one_line
+from agent.text import one_line, sentences
 from agent.workspace import Workspace
 
 SECONDS = 30
@@ -49,12 +50,14 @@ class Account:
     async def sign_in(self, token: str) -> str:
         """The token is kept only if GitHub accepts it."""
         if not re.fullmatch(r"[!-~]+", token):
-            raise Problem("That is not a token: it holds a space or an unusual character. Try /github again.")
+            raise Problem(
+                tr("That is not a token: it holds a space or an unusual character. Try /github again.")
+            )
         self._agent.secrets.hide(token)
         user = _parsed(await self._send("GET", f"{self.config.api_url}/user", token, JSON))
         self._agent.journal.note(self._entry, {key: user[key] for key in ("id", "login", "name")})
         self._agent.secrets.put(self._entry, token)
-        return f"Signed in to GitHub as {user['login']}. /clone lists your repositories."
+        return tr("Signed in to GitHub as {login}. /clone lists your repositories.", login=user["login"])
 
     def sign_out(self) -> None:
         self._agent.secrets.put(self._entry, "")
@@ -72,13 +75,15 @@ class Account:
         if name := name.strip():
             if found := self.repository_at(name) or self.repository_at(f"{self.config.web_url}/{name}"):
                 return found
-            raise Problem(f'Give the repository as OWNER/NAME, not "{one_line(name)}".')
+            raise Problem(tr('Give the repository as OWNER/NAME, not "{name}".', name=one_line(name)))
         repository = await Repository.open(workspace)
         branch = await repository.probe("branch", "--show-current")
         remote = await repository.remote_for(branch, f"branch.{branch}.pushRemote", "remote.pushDefault")
         if found := self.repository_at(without_password(await repository.url_of(remote, push=True))):
             return found
-        raise Problem(f"The remote {remote} is not on {self.config.web_url}.")
+        raise Problem(
+            tr("The remote {remote} is not on {web_url}.", remote=remote, web_url=self.config.web_url)
+        )
 
     async def get(self, path: str, **query: str | int) -> Any:
         return _parsed(await self.get_as(JSON, path, **query))
@@ -111,9 +116,16 @@ class Account:
                 async for piece in response.aiter_bytes():
                     body += piece
                     if len(body) > MAX_BYTES:
-                        raise Problem(f"GitHub's answer is over {MAX_BYTES:,} bytes. Clone the repository.")
+                        raise Problem(
+                            tr(
+                                "GitHub's answer is over {limit:,} bytes. Clone the repository.",
+                                limit=MAX_BYTES,
+                            )
+                        )
         except httpx.HTTPError as error:
-            raise ApiError(0, f"GitHub did not answer ({str(error) or type(error).__name__}).") from None
+            raise ApiError(
+                0, tr("GitHub did not answer ({error}).", error=str(error) or type(error).__name__)
+            ) from None
         if response.is_error:
             raise _refusal(response, bytes(body), signed_in=bool(token))
         return bytes(body)
@@ -123,7 +135,7 @@ def _parsed(body: bytes) -> Any:
     try:
         return json.loads(body)
     except ValueError:
-        raise ApiError(0, "The answer is not GitHub's. Check the network, and github.api_url.") from None
+        raise ApiError(0, tr("The answer is not GitHub's. Check the network, and github.api_url.")) from None
 
 
 def _refusal(response: httpx.Response, body: bytes, signed_in: bool) -> ApiError:
@@ -139,9 +151,14 @@ def _refusal(response: httpx.Response, body: bytes, signed_in: bool) -> ApiError
     if status == 403 and "rate limit" in words.lower():
         status = 429
     advice = {
-        401: "Sign in with /github.",
-        403: "The token may lack a permission.",
-        404: "It does not exist, or " + ("the token may not see it." if signed_in else "needs /github."),
-        429: "Try again later.",
+        401: tr("Sign in with /github."),
+        403: tr("The token may lack a permission."),
+        404: tr("It does not exist, or the token may not see it.")
+        if signed_in
+        else tr("It does not exist, or needs /github."),
+        429: tr("Try again later."),
     }.get(status, "")
-    return ApiError(status, f"GitHub answered {response.status_code}: {words.rstrip('.')}. {advice}".strip())
+    answer = tr(
+        "GitHub answered {status}: {message}.", status=response.status_code, message=words.rstrip(".")
+    )
+    return ApiError(status, sentences(answer, advice))

@@ -7,7 +7,8 @@ from typing import Any
 
 from agent.errors import Problem
 from agent.github.account import Account, ApiError
-from agent.text import duration, lines, one_line
+from agent.language import phrase, tr
+from agent.text import duration, lines, one_line, sentences
 
 FIRST_PAUSE, LONGEST_PAUSE = 1, 60
 APPEAR_SECONDS, FINISH_SECONDS = 180, 2 * 3600
@@ -44,13 +45,19 @@ def summary(checks: list[Check], commit: str) -> str:
     failed = [each for each in checks if each.outcome not in (*FINE, PENDING)]
     pending = [each for each in checks if each.outcome == PENDING]
     if not checks:
-        return f"No checks have been reported for {commit[:7]}."
+        return tr("No checks have been reported for {commit}.", commit=commit[:7])
     mark = "❌" if failed else "⏳" if pending else "✅"
     passed = sum(each.outcome == "success" for each in checks)
     skipped = len(checks) - passed - len(failed) - len(pending)
-    counts = {"failed": len(failed), "running": len(pending), "passed": passed, "skipped": skipped}
+    counts = {
+        phrase("{n} failed"): len(failed),
+        phrase("{n} running"): len(pending),
+        phrase("{n} passed"): passed,
+        phrase("{n} skipped"): skipped,
+    }
+    tally = ", ".join(tr(how, n=n) for how, n in counts.items() if n)
     return lines(
-        f"{mark} Checks of {commit[:7]}: {', '.join(f'{n} {how}' for how, n in counts.items() if n)}",
+        sentences(mark, tr("Checks of {commit}: {tally}", commit=commit[:7], tally=tally)),
         *(f"{one_line(each.name)}: {each.outcome} {each.url}" for each in [*failed, *pending][:LISTED]),
     )
 
@@ -71,7 +78,9 @@ async def follow(account: Account, repository: str, commit: str, since: float) -
             if done and (checks == earlier if checks else waited > APPEAR_SECONDS):
                 return summary(checks, commit)
             if not done and waited > FINISH_SECONDS:
-                return f"{summary(checks, commit)}\nI stopped following after {duration(waited)}."
+                return lines(
+                    summary(checks, commit), tr("I stopped following after {time}.", time=duration(waited))
+                )
             earlier = checks
         await asyncio.sleep(pause)
         pause = min(pause * 2, LONGEST_PAUSE)
@@ -84,4 +93,4 @@ async def _every(account: Account, path: str, key: str, **query: str) -> list[An
         found += answer[key]
         if len(found) >= answer["total_count"] or not answer[key]:
             return found
-    raise Problem(f"This commit has over {PAGE * MAX_PAGES:,} checks. See them on GitHub.")
+    raise Problem(tr("This commit has over {limit:,} checks. See them on GitHub.", limit=PAGE * MAX_PAGES))

@@ -8,15 +8,18 @@ from agent.errors import Problem
 from agent.git.repository import Repository
 from agent.github import checks
 from agent.github.account import Account, ApiError
+from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.toolbox import Context, Plan, Result, Tool
 
 PAGE = 8
 GRANT = "urn:ietf:params:oauth:grant-type:device_code"
 ENDINGS = {
-    "expired_token": "The code has expired. /github gives a new one.",
-    "access_denied": "The sign-in was refused on GitHub.",
-    "device_flow_disabled": "Enable the device flow in the OAuth app's settings, or sign in with a token.",
+    "expired_token": phrase("The code has expired. /github gives a new one."),
+    "access_denied": phrase("The sign-in was refused on GitHub."),
+    "device_flow_disabled": phrase(
+        "Enable the device flow in the OAuth app's settings, or sign in with a token."
+    ),
 }
 
 
@@ -41,7 +44,7 @@ class GitHubErrands:
             finally:
                 secrets.put(secret, "")
 
-        return Plan(Action("Sign in", Effect.NONE, "GitHub"), perform)
+        return Plan(Action(tr("Sign in"), Effect.NONE, "GitHub"), perform)
 
     async def github_device_flow(self, context: Context) -> Plan:
         async def perform() -> str:
@@ -49,15 +52,19 @@ class GitHubErrands:
             grant = await self._account.oauth("/login/device/code", scope="repo workflow")
             if "error" in grant:
                 raise _ended(grant["error"])
-            text = f"Open {grant['verification_uri']} and enter this code."
-            outbox.post(address, Letter(title="Sign in to GitHub", text=text, code=grant["user_code"]), key)
+            text = tr(
+                "Open {verification_uri} and enter this code.", verification_uri=grant["verification_uri"]
+            )
+            outbox.post(
+                address, Letter(title=tr("Sign in to GitHub"), text=text, code=grant["user_code"]), key
+            )
             try:
                 token = await self._await_token(grant["device_code"], grant["interval"], grant["expires_in"])
             finally:
                 outbox.revise(address, Letter(), key)
             return await self._account.sign_in(token)
 
-        return Plan(Action("Sign in", Effect.NONE, "GitHub"), perform)
+        return Plan(Action(tr("Sign in"), Effect.NONE, "GitHub"), perform)
 
     async def _await_token(self, code: str, pause: float, seconds: float) -> str:
         deadline = time.time() + seconds
@@ -85,22 +92,27 @@ class GitHubErrands:
             found = await self._account.get("/user/repos", sort="pushed", per_page=PAGE, page=page)
             # A full name can be longer than a button's data.
             rows = [[Button(label=each["full_name"], data=f"clone:{each['id']}")] for each in found]
-            rows += [[Button(label="More ›", data=f"repos:{page + 1}")]] * (len(found) == PAGE)
-            text = "Pick one, or send /clone URL." if found else "There are no more. /clone URL takes any."
+            rows += [[Button(label=tr("More ›"), data=f"repos:{page + 1}")]] * (len(found) == PAGE)
+            text = (
+                tr("Pick one, or send /clone URL.")
+                if found
+                else tr("There are no more. /clone URL takes any.")
+            )
             with context.agent.journal.transaction():
                 for each in found:
                     context.agent.journal.note(f"github repository {each['id']}", each["full_name"])
-            return Result(text, [Letter(title="Your repositories", text=text, buttons=rows)])
+            return Result(text, [Letter(title=tr("Your repositories"), text=text, buttons=rows)])
 
-        return Plan(Action("List repositories", Effect.NONE, "GitHub"), perform)
+        return Plan(Action(tr("List repositories"), Effect.NONE, "GitHub"), perform)
 
     async def follow_checks(self, context: Context, ref: str, since: float) -> Plan:
         """It changes nothing, so a restart takes it up again."""
         name = await self._account.repository_for(context.workspace)
         commit = await (await Repository.open(context.workspace)).resolve(ref)
-        action = Action("Follow checks", Effect.NONE, f"{name} {commit[:7]}")
+        action = Action(tr("Follow checks"), Effect.NONE, f"{name} {commit[:7]}")
         return Plan(action, lambda: checks.follow(self._account, name, commit, since))
 
 
 def _ended(fault: str) -> Problem:
-    return Problem(ENDINGS.get(fault, f"GitHub ended the sign-in: {fault}. Check github.client_id."))
+    other = phrase("GitHub ended the sign-in: {fault}. Check github.client_id.")
+    return Problem(tr(ENDINGS.get(fault, other), fault=fault))

@@ -11,6 +11,7 @@ from agent.errors import Problem
 from agent.git.repository import Repository, relative, word
 from agent.github import checks
 from agent.github.account import Account
+from agent.language import tr
 from agent.text import lines
 from agent.toolbox import Context, Plan, Tool
 from agent.tools.output import shortened
@@ -140,11 +141,11 @@ class GitHubTools:
             return f"Opened {(await self._account.post(f'/repos/{repo}/pulls', **fields))['html_url']}"
 
         action = Action(
-            f"Open a {'draft ' * draft}pull request",
+            tr("Open a draft pull request") if draft else tr("Open a pull request"),
             Effect.SEND,
             subject=f"{repo}: {head} → {base}",
             detail=f"{title}\n\n{body}".strip(),
-            risk="posts in your name",
+            risk=tr("It posts in your name."),
         )
         return Plan(action, perform)
 
@@ -153,7 +154,7 @@ def _reading(context: Context, subject: str, read: Callable[[], Awaitable[str]])
     async def perform() -> str:
         return shortened(context, await read()) or "Nothing."
 
-    return Plan(Action("Read from GitHub", Effect.READ, subject, made_up=context.chat.stranger), perform)
+    return Plan(Action(tr("Read from GitHub"), Effect.READ, subject, made_up=context.chat.stranger), perform)
 
 
 def _author(item: dict[str, Any]) -> str:
