@@ -6,12 +6,13 @@ from typing import TypedDict
 
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Letter
 from agent.models.known import Model, is_nearby, look_up
 from agent.providers.errors import Fault, ProviderError
 from agent.providers.provider import Provider
 from agent.store.chats import Chat
-from agent.text import lines
+from agent.text import lines, sentences
 
 SHORTEST_BENCH = 60
 LONGEST_BENCH = 600  # An account can be topped up at any time.
@@ -90,7 +91,7 @@ class Chain:
         """Why no model answers."""
         failed = [f"{name}: {self._benched[name]['why']}" for name in self._models if name in self._benched]
         barred = (
-            f"{name} was passed over: this chat holds local data. /model can allow that."
+            tr("{name} was passed over: this chat holds local data. /model can allow that.", name=name)
             for name in self._barred
         )
         return lines(*(failed if len(self._models) > 1 else [str(error)]), *barred)
@@ -102,11 +103,10 @@ class Chain:
         if (journal.recall(fact) or self.own.name) != name:
             journal.note(fact, name)
             if name == self.own.name:
-                text = f"{name} is back."
+                text = tr("{model} is back.", model=name)
             else:
-                text = (
-                    f"{name} stands in until {self.own.name} is back. {self._benched[self.own.name]['why']}"
-                )
+                change = tr("{model} stands in until {usual} is back.", model=name, usual=self.own.name)
+                text = sentences(change, self._benched[self.own.name]["why"])
             self._agent.outbox.post(chat.address, Letter(text=text))
         if self._benched.pop(name, None):
             self._save()

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from agent.config import LimitsConfig
 from agent.core import Agent
+from agent.language import phrase, tr, trn
 from agent.models.known import Model, is_nearby
 from agent.providers.base import ModelInfo, Reply, Request
 from agent.shrinking import tokens_in, tokens_of
 from agent.store.chats import Chat
 from agent.store.runs import Run
+from agent.text import duration, sentences
 
 # For a hosted model whose price nobody lists. It is a dear one's, so that the cap errs on the safe side.
 ASSUMED = ModelInfo("", input_price=5, output_price=25, cached_price=0.5)
@@ -20,6 +22,11 @@ FREE = ModelInfo("", input_price=0, output_price=0)
 CACHE_WRITE_FACTOR = 1.25
 LARGE_CALL = 50_000  # tokens: more than a model on a phone or a home server is usually given
 
+REACHED = {
+    "run": phrase("This run has used {used}, and {setting} is {limit}."),
+    "day": phrase("Today has used {used}, and {setting} is {limit}."),
+    "schedule": phrase("This run has used {used}, and the schedule's limit is {limit}."),
+}
 _FREE_ENDINGS = (":free", "/free")
 _SUMS = {"tokens": "input_tokens + output_tokens", "dollars": "dollars", "minutes": "seconds / 60"}
 
@@ -53,7 +60,9 @@ def _dollars(prices: ModelInfo, reply: Reply) -> float:
 def amount(value: float, unit: str) -> str:
     if unit == "dollars":
         return f"${value:.4f}" if 0 < value < 0.01 else f"${value:,.2f}"
-    return f"{value:,.0f} tokens" if unit == "tokens" else f"{round(value, 2):g} minutes of work"
+    if unit == "tokens":
+        return trn("{n:,} token", "{n:,} tokens", round(value))
+    return tr("{time} of work", time=duration(value * 60))
 
 
 class Excess(NamedTuple):
@@ -125,12 +134,11 @@ class Meter:
             used += self.unrecorded.get(run.id, 0) / 60 * (unit == "minutes")
             fact = f"went on {name} {which}"
             if (since := used - (journal.recall(fact) or 0)) >= limit and since:
-                source = "the schedule's limit" if is_own else f"limits.{name}"
-                text = (
-                    f"{'This run' if span == 'run' else 'Today'} has used {amount(used, unit)}, and "
-                    f"{source} is {amount(limit, unit)}. Continue allows that much again."
+                wording = REACHED["schedule" if is_own else span]
+                text = tr(
+                    wording, used=amount(used, unit), limit=amount(limit, unit), setting=f"limits.{name}"
                 )
-                yield Excess(fact, used, text)
+                yield Excess(fact, used, sentences(text, tr("Continue allows that much again.")))
 
     def extend(self, chat: Chat, run: Run, model: Model) -> None:
         for excess in self.excesses(chat, run, model):

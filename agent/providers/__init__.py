@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from agent.config import NetworkConfig, ProviderConfig
 from agent.errors import Problem
+from agent.language import tr
 from agent.providers.presets import PRESETS
 from agent.providers.provider import Provider
 from agent.secrets import Secrets
@@ -17,10 +18,22 @@ def split_model(model: str, providers: Collection[str]) -> tuple[str, str]:
     name, _, model_id = model.partition("/")
     name, model_id = name.strip().lower(), model_id.strip()
     if not model_id:
-        raise Problem(f'"{model}" must be written provider/model. The providers are: {", ".join(providers)}.')
+        raise Problem(
+            tr(
+                '"{model}" must be written provider/model. The providers are: {names}.',
+                model=model,
+                names=", ".join(providers),
+            )
+        )
     if name not in providers:
         nearest = difflib.get_close_matches(name, providers, 1, cutoff=0)
-        raise Problem(f'There is no provider named "{name}". Did you mean "{nearest[0]}"?')
+        raise Problem(
+            tr(
+                'There is no provider named "{name}". Did you mean "{nearest}"?',
+                name=name,
+                nearest=nearest[0],
+            )
+        )
     return name, model_id
 
 

@@ -16,6 +16,7 @@ from agent import network
 from agent.config import NetworkConfig
 from agent.core import Agent
 from agent.errors import Problem
+from agent.language import tr
 from agent.providers.base import Json
 from agent.providers.errors import Fault, ProviderError, Rejected
 from agent.providers.provider import CONNECT_SECONDS, Provider
@@ -40,7 +41,10 @@ class SignIn:
         self._url = provider.config.sign_in_url or ""
         self._entry = f"sign-in {provider.name} {self._url}"  # Another server never gets these tokens.
         self._lock = asyncio.Lock()
-        self._again = f"Send /key {provider.name} to sign in again."
+
+    @property
+    def _again(self) -> str:
+        return tr("Send /key {provider} to sign in again.", provider=self._provider.name)
 
     def _fact(self, name: str) -> Any:
         return self._journal.recall(f"{self._entry} {name}")
@@ -83,13 +87,12 @@ class SignIn:
 
     async def finish(self, redirect: str) -> None:
         if not self.expects(redirect):
-            raise Problem(f"That is not the address that this sign-in led to. {self._again}")
+            raise Problem(tr("That is not the address that this sign-in led to. {again}", again=self._again))
         attempt, answer = self._attempt, _query(redirect)
         self._secrets.put(f"{self._entry} attempt", "")
         if "code" not in answer:
-            raise Problem(
-                f"The sign-in was refused ({one_line(answer.get('error', 'no code'))}). {self._again}"
-            )
+            error = one_line(answer.get("error", "no code"))
+            raise Problem(tr("The sign-in was refused ({error}). {again}", error=error, again=self._again))
         client: str = answer.get("client_id") or attempt["client_id"]
         form = {
             "code": answer["code"],
@@ -97,13 +100,17 @@ class SignIn:
             "redirect_uri": attempt["redirect_uri"],
         }
         if not (tokens := await self._grant("authorization_code", client, **form)):
-            raise Problem(f"OpenAI refused the sign-in. It needs a Plus or Pro plan. {self._again}")
+            raise Problem(
+                tr("OpenAI refused the sign-in. It needs a Plus or Pro plan. {again}", again=self._again)
+            )
         if PLAN_SCOPE not in tokens.get("scope", "").split():
-            raise Problem(f"The sign-in did not allow the use of your plan. {self._again}")
+            raise Problem(tr("The sign-in did not allow the use of your plan. {again}", again=self._again))
         keys = await self._send("GET", "/.well-known/jwks.json")
         identity = tokens.get("id_token", ""), keys.text, self._url, client, attempt["nonce"]
         if not await _identity.call("is_genuine", *identity):
-            raise Problem(f"The sign-in's identity token is not valid. Check the clock. {self._again}")
+            raise Problem(
+                tr("The sign-in's identity token is not valid. Check the clock. {again}", again=self._again)
+            )
         async with self._lock:
             self._note("client", client)
             self._save(tokens)
@@ -123,7 +130,7 @@ class SignIn:
                 self._save(tokens)
                 return
             self._forget()
-            text = f"The ChatGPT sign-in has ended. {self._again}"
+            text = tr("The ChatGPT sign-in has ended. {again}", again=self._again)
             raise ProviderError(Fault.LASTING, text, rejected=Rejected.KEY)
 
     async def sign_out(self) -> None:
@@ -158,7 +165,11 @@ class SignIn:
             tokens = {}
         if "access_token" not in tokens:
             raise ProviderError(
-                Fault.PASSING, f"ChatGPT's sign-in failed (HTTP {response.status_code}). Try later."
+                Fault.PASSING,
+                tr(
+                    "ChatGPT's sign-in failed (HTTP {status_code}). Try later.",
+                    status_code=response.status_code,
+                ),
             )
         return tokens
 
@@ -169,7 +180,7 @@ class SignIn:
                     method, self._url + path, data=form or None, timeout=CONNECT_SECONDS
                 )
         except httpx.HTTPError as error:
-            text = f"ChatGPT's sign-in cannot be reached ({str(error) or 'no answer'})."
+            text = tr("ChatGPT's sign-in cannot be reached ({error}).", error=str(error) or tr("no answer"))
             raise ProviderError(Fault.UNREACHABLE, text) from None
 
 

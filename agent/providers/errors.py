@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from enum import Enum, auto
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.text import one_line, well_formed
 
 LONGEST_RATE_WAIT = 120  # A limit that lasts longer is a quota.
@@ -76,19 +77,23 @@ def refusal(status: int, body: str, headers: Mapping[str, str] = {}, pictures: b
 
 
 def _sorted(status: int, body: str, headers: Mapping[str, str], pictures: bool) -> ProviderError:
-    said = f"It said: {one_line(well_formed(_message(body)), 300)}"
+    said = tr("It said: {message}", message=one_line(well_formed(_message(body)), 300))
     if pictures and _is_about_pictures(status, body):
-        return ProviderError(Fault.NO_VISION, f"The model does not accept the picture. {said}")
+        return ProviderError(Fault.NO_VISION, tr("The model does not accept the picture. {said}", said=said))
     if _OVERFLOW.search(body) or status == 413:
-        return ProviderError(Fault.OVERFLOW, "This chat is too long for the model. Start afresh with /new.")
+        return ProviderError(
+            Fault.OVERFLOW, tr("This chat is too long for the model. Start afresh with /new.")
+        )
     if status == 402 or _NO_CREDIT.search(body):
-        text = f"The provider account is out of credit. Top it up, then /retry. {said}"
+        text = tr("The provider account is out of credit. Top it up, then /retry. {said}", said=said)
         return ProviderError(Fault.QUOTA, text, QUOTA_WAIT, Rejected.CREDIT)
     if status == 401 or _BAD_KEY.search(body):
-        text = f"The provider rejected the API key. /key takes a new one. {said}"
+        text = tr("The provider rejected the API key. /key takes a new one. {said}", said=said)
         return ProviderError(Fault.LASTING, text, rejected=Rejected.KEY)
     if status == 429 or _USED_UP.search(body):
-        text = f"The provider's rate limit is used up. /retry later, or switch with /model. {said}"
+        text = tr(
+            "The provider's rate limit is used up. /retry later, or switch with /model. {said}", said=said
+        )
         wait = _wait(headers, body)
         if _USED_UP.search(body) and wait <= LONGEST_RATE_WAIT:
             wait = QUOTA_WAIT
@@ -96,9 +101,13 @@ def _sorted(status: int, body: str, headers: Mapping[str, str], pictures: bool) 
         return ProviderError(fault, text, wait, Rejected.RATE)
     if status in (200, 408, 409) or status >= 500 or "tool_use_failed" in body:
         return ProviderError(
-            Fault.PASSING, f"The provider failed. /retry later. {said}", _wait(headers, body)
+            Fault.PASSING, tr("The provider failed. /retry later. {said}", said=said), _wait(headers, body)
         )
-    text = f"The provider refused the request (HTTP {status}). Check the model with /model. {said}"
+    text = tr(
+        "The provider refused the request (HTTP {status}). Check the model with /model. {said}",
+        status=status,
+        said=said,
+    )
     return ProviderError(Fault.LASTING, text)
 
 
@@ -115,7 +124,7 @@ def _message(body: str) -> str:
     try:
         found = json.loads(body)
     except ValueError:
-        return body or "nothing"
+        return body or tr("nothing")
     for key in ("error", "message", "detail"):
         match found:
             case {"metadata": {"raw": str(upstream)}}:  # OpenRouter's own message says only that it failed.

@@ -13,6 +13,7 @@ from secrets import token_hex
 from typing import Any
 
 from agent.config import ProviderConfig
+from agent.language import tr
 from agent.messages import Message, ToolRequest
 from agent.providers.base import Json, Reply, Request
 from agent.providers.errors import Fault, ProviderError, refusal
@@ -91,7 +92,10 @@ class Exchange(ABC):
     def reply(self) -> Reply:
         text = well_formed("".join(self._text))
         if self._declined and not text.strip():
-            why = f"The provider declined to answer ({self._declined}). Reword it, or switch with /model."
+            why = tr(
+                "The provider declined to answer ({reason}). Reword it, or switch with /model.",
+                reason=self._declined,
+            )
             raise ProviderError(Fault.LASTING, why)
         replay = _storable(self._replay())
         message = Message(

@@ -5,6 +5,7 @@ import re
 import time
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.messages import Message
 from agent.providers.base import Request
 from agent.providers.errors import Fault, ProviderError, Rejected
@@ -21,19 +22,23 @@ async def adopt(provider: Provider, key: str, model: str = "", chats: bool = Tru
     A key that is not for `chats` only has to list the models.
     """
     if not KEY_FORM.fullmatch(key):
-        raise Problem("That is not a key: it is empty, or holds a space or an unusual character.")
+        raise Problem(tr("That is not a key: it is empty, or holds a space or an unusual character."))
     try:
         async with asyncio.timeout(TRIAL_SECONDS):
             model = await _try(provider.with_key(key), model, chats)
     except TimeoutError:
-        raise Problem(f"{provider.name} did not answer, so the key is not saved.") from None
+        raise Problem(
+            tr("{provider} did not answer, so the key is not saved.", provider=provider.name)
+        ) from None
     except ProviderError as error:
         if error.rejected is Rejected.KEY:
-            raise Problem(f"{provider.name} rejected that key, so it is not saved.") from None
+            raise Problem(
+                tr("{provider} rejected that key, so it is not saved.", provider=provider.name)
+            ) from None
         if error.fault is Fault.QUOTA and not provider.has_key:
             provider.store_key(key)
-            raise Problem(f"The key is saved, but it cannot be used yet. {error}") from None
-        raise Problem(f"The key is not saved, as its test failed. {error}") from None
+            raise Problem(tr("The key is saved, but it cannot be used yet. {error}", error=error)) from None
+        raise Problem(tr("The key is not saved, as its test failed. {error}", error=error)) from None
     provider.store_key(key)
     return model
 
@@ -51,7 +56,12 @@ async def usual_model(provider: Provider) -> str:
     if default and (not listed or any(stem in each for each in listed)):
         return default
     if not listed:
-        raise Problem(f"{provider.name} lists no models. Set its default_model in the config file.")
+        raise Problem(
+            tr(
+                "{provider} lists no models. Set its default_model in the config file.",
+                provider=provider.name,
+            )
+        )
     return next((each for each in listed if not _NOT_FOR_CHAT.search(each)), listed[0])
 
 

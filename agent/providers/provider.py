@@ -15,6 +15,7 @@ from pydantic_core import to_json
 
 from agent import network
 from agent.config import NetworkConfig, ProviderConfig
+from agent.language import phrase, tr
 from agent.providers.base import ModelInfo, Reply, Request
 from agent.providers.errors import Fault, ProviderError, Rejected, refusal
 from agent.providers.sse import EventReader
@@ -157,12 +158,15 @@ class Provider:
         except httpx.HTTPError as error:
             raise self._unreachable(error) from None
         except _GARBLED:
-            raise ProviderError(Fault.LASTING, f"{self._urls[0]} did not list any models.") from None
+            raise ProviderError(
+                Fault.LASTING, tr("{url} did not list any models.", url=self._urls[0])
+            ) from None
 
     async def _authorised(self, attempt: Callable[[], Awaitable[Answer]]) -> Answer:
         if not self.usable:
-            lacks = "is not signed in" if self.config.sign_in_url else "has no key"
-            text = f"{self.name} {lacks}. Send /key {self.name}, then /retry."
+            unsigned = phrase("{provider} is not signed in. Send /key {provider}, then /retry.")
+            keyless = phrase("{provider} has no key. Send /key {provider}, then /retry.")
+            text = tr(unsigned if self.config.sign_in_url else keyless, provider=self.name)
             raise ProviderError(Fault.LASTING, text, rejected=Rejected.KEY)
         if not self.renew:
             return await attempt()
@@ -209,16 +213,20 @@ class Provider:
             raise self._unreachable(error) from None
         except (TimeoutError, httpx.HTTPError) as error:
             if not exchange.finished:
-                what = "went quiet" if isinstance(error, TimeoutError) else "dropped the connection"
-                raise ProviderError(Fault.PASSING, f"{self.name} {what}. /retry tries again.") from None
+                quiet = phrase("{provider} went quiet. /retry tries again.")
+                dropped = phrase("{provider} dropped the connection. /retry tries again.")
+                text = tr(quiet if isinstance(error, TimeoutError) else dropped, provider=self.name)
+                raise ProviderError(Fault.PASSING, text) from None
         if not exchange.finished:
-            raise ProviderError(Fault.PASSING, f"The answer from {self.name} broke off. /retry tries again.")
+            raise ProviderError(
+                Fault.PASSING, tr("The answer from {name} broke off. /retry tries again.", name=self.name)
+            )
         try:
             reply = exchange.reply()
         except _GARBLED:
             raise self._garbled() from None
         if not reply.message.text.strip() and not reply.message.requests:
-            raise ProviderError(Fault.PASSING, "The model gave an empty answer. /retry tries again.")
+            raise ProviderError(Fault.PASSING, tr("The model gave an empty answer. /retry tries again."))
         return reply
 
     async def _stream(self, exchange: "Exchange", on_text: Callable[[str], None]) -> None:
@@ -256,7 +264,9 @@ class Provider:
             if text:
                 on_text(text)
         if exchange.size > MAX_REPLY:
-            raise ProviderError(Fault.LASTING, f"The model's answer ran past {MAX_REPLY:,} characters.")
+            raise ProviderError(
+                Fault.LASTING, tr("The model's answer ran past {limit:,} characters.", limit=MAX_REPLY)
+            )
 
     def _refusal(self, response: httpx.Response, pictures: bool) -> ProviderError:
         error = refusal(response.status_code, self._secrets.mask(response.text), response.headers, pictures)
@@ -266,9 +276,12 @@ class Provider:
         return error
 
     def _garbled(self) -> ProviderError:
-        return ProviderError(Fault.PASSING, f"{self.name} sent a garbled answer. /retry tries again.")
+        return ProviderError(
+            Fault.PASSING, tr("{name} sent a garbled answer. /retry tries again.", name=self.name)
+        )
 
     def _unreachable(self, error: Exception) -> ProviderError:
         return ProviderError(
-            Fault.UNREACHABLE, f"{self.name} cannot be reached ({str(error) or 'no answer'})."
+            Fault.UNREACHABLE,
+            tr("{name} cannot be reached ({error}).", name=self.name, error=str(error) or tr("no answer")),
         )
