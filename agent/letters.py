@@ -30,6 +30,7 @@ class Letter(BaseModel, frozen=True):
     """The fields are drawn in this order. Only `markdown` is parsed: all the others stay text."""
 
     attachment: Attachment | None = None
+    album: list[Attachment] = []  # up to nine more pictures, after the attachment
     place: tuple[float, float] | None = None  # a map pin: latitude, longitude
     title: str = ""
     text: str = ""
@@ -37,6 +38,12 @@ class Letter(BaseModel, frozen=True):
     code: str = ""  # shown exactly, hidden characters included
     language: str = ""
     markdown: str = ""
+    folded: str = ""  # This and the next stay out of sight until the owner opens them.
+    folded_code: str = ""
     note: str = ""
     buttons: list[list[Button]] = []
     notify: bool = False
+
+    @property
+    def files(self) -> list[Attachment]:
+        return [self.attachment, *self.album] if self.attachment else []

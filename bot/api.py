@@ -15,6 +15,7 @@ from telegram.request import HTTPXRequest
 from agent import network
 from agent.config import NetworkConfig
 from agent.errors import Problem
+from agent.language import tr
 
 TIMEOUT_SECONDS = 20
 UPLOAD_SECONDS = 120
@@ -31,6 +32,7 @@ class Cause(Enum):
     UNCONFIRMED = auto()  # lost so often that it is not tried again
     FLOOD = auto()
     REJECTED = auto()  # this request will never work
+    UNSUPPORTED = auto()  # a server from before rich messages
     BAD_TOKEN = auto()
     BLOCKED = auto()
     CONFLICT = auto()
@@ -48,6 +50,13 @@ class Trouble(Problem):
 
     def says(self, *phrases: str) -> bool:
         return any(phrase in str(self).lower() for phrase in phrases)
+
+
+def _predates_rich_messages(failure: Exception) -> bool:
+    """An old server has no method to send one, which PTB takes for a bad token, and sees an edit as empty."""
+    if isinstance(failure, error.InvalidToken):
+        return "not found" in str(failure.__cause__).lower()
+    return "message text is empty" in str(failure).lower()
 
 
 class Api:
@@ -70,6 +79,8 @@ class Api:
                     method, parameters, read_timeout=patience, write_timeout=patience
                 )
         except (error.TelegramError, TimeoutError, KeyError) as failure:
+            if "rich_message" in parameters and _predates_rich_messages(failure):
+                raise Trouble(Cause.UNSUPPORTED, "no rich messages") from None
             raise self._sorted(failure) from None
         finally:
             self.after_call()
@@ -80,17 +91,22 @@ class Api:
         try:
             async with client, client.stream("GET", f"{self._url}/file/bot{self._token}/{where}") as response:
                 if not response.is_success:
-                    raise Trouble(Cause.SERVER, f"Telegram answered with status {response.status_code}")
+                    raise Trouble(
+                        Cause.SERVER,
+                        tr("Telegram answered with status {status}", status=response.status_code),
+                    )
                 with path.open("wb") as file:
                     async for chunk in response.aiter_bytes():
                         file.write(chunk)
                         if file.tell() > MAX_DOWNLOAD:
                             raise Trouble(Cause.REJECTED, "file is too big")
         except httpx.HTTPError as failure:  # Its text may hold the address, and so the token.
-            raise Trouble(Cause.LOST, f"the download broke off ({type(failure).__name__})") from None
+            raise Trouble(
+                Cause.LOST, tr("the download broke off ({reason})", reason=type(failure).__name__)
+            ) from None
 
     def _sorted(self, failure: Exception) -> Trouble:
-        text = str(failure).replace(self._token, "…")[:300] or "no answer"
+        text = str(failure).replace(self._token, "…")[:300] or tr("no answer")
         match failure:
             case error.RetryAfter(retry_after=wait):
                 return Trouble(
@@ -100,7 +116,7 @@ class Api:
                 return Trouble(Cause.REJECTED, text)
             case error.InvalidToken():
                 return Trouble(
-                    Cause.BAD_TOKEN, "Telegram rejects the bot token. Run `lodger setup` to change it."
+                    Cause.BAD_TOKEN, tr("Telegram rejects the bot token. Run `lodger setup` to change it.")
                 )
             case error.Forbidden():
                 return Trouble(Cause.BLOCKED, text)
@@ -108,7 +124,7 @@ class Api:
                 return Trouble(Cause.CONFLICT, text)
         match failure.__cause__:
             case httpx.ConnectError() | httpx.ConnectTimeout() | httpx.PoolTimeout() | httpx.ProxyError():
-                return Trouble(Cause.OFFLINE, f"Telegram cannot be reached ({text})")
+                return Trouble(Cause.OFFLINE, tr("Telegram cannot be reached ({reason})", reason=text))
             case httpx.HTTPError() | asyncio.CancelledError():
-                return Trouble(Cause.LOST, f"Telegram did not answer ({text})")
+                return Trouble(Cause.LOST, tr("Telegram did not answer ({reason})", reason=text))
         return Trouble(Cause.REJECTED if "too large" in text.lower() else Cause.SERVER, text)

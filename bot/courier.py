@@ -13,12 +13,14 @@ from dataclasses import dataclass
 
 from agent.core import Agent
 from agent.events import Event, Posted, Stirred
+from agent.language import tr
 from agent.store.outbox import Envelope
 from bot.api import Api, Cause, Trouble
 from bot.budget import Backoff, Budget
+from bot.config import TelegramConfig
 from bot.display import Change, Display, draw
 from bot.live import Live
-from bot.parts import ATTACHMENT, Parts
+from bot.parts import ATTACHMENT, Forms, Parts
 from bot.previewer import Previewer
 from bot.shown import Shown
 from bot.undelivered import give_up
@@ -29,12 +31,12 @@ CHANNEL = "telegram"
 MAX_SERVER_ERRORS = 10  # for one letter, while Telegram otherwise works
 UPLOAD_GRACE = 0.5  # An upload that is done by then keeps its place in the chat.
 CARD_PICTURE_SECONDS = 10  # After this, a card goes without its picture.
-HUGE_ANSWER = 20_000  # characters: five messages, and as many seconds
 
 
 @dataclass
 class Delivery:
     envelope: Envelope
+    forms: Forms
     parts: Parts
     server_errors: int = 0
 
@@ -44,10 +46,13 @@ class Delivery:
 
 
 class Courier:
-    def __init__(self, agent: Agent, api: Api, budget: Budget, owner: Callable[[], int | None]) -> None:
+    def __init__(
+        self, agent: Agent, api: Api, config: TelegramConfig, owner: Callable[[], int | None]
+    ) -> None:
+        budget = Budget(config.messages_per_second)
         self._agent, self._api, self._budget, self._owner = agent, api, budget, owner
-        self._display = Display(api, Shown(agent.journal), agent.outbox.spool)
-        self._live = Live(CHANNEL, agent.secrets)
+        self._display = Display(api, Shown(agent.journal), agent.outbox.spool, config)
+        self._live = Live(CHANNEL, agent)
         self._previewer = Previewer(self._live, self._display, budget, self._note_success)
         self._wake = asyncio.Event()
         self._backoff = Backoff()
@@ -73,7 +78,7 @@ class Courier:
 
     async def run(self) -> None:
         self._agent.outbox.sweep()
-        async with self._tasks:
+        async with asyncio.TaskGroup() as self._tasks:  # A new one, as it may be run again after a fault.
             await self._keep_working()
 
     async def _keep_working(self) -> None:
@@ -95,28 +100,20 @@ class Courier:
             return held
         if not (owner := self._owner()):
             return None
-        if envelope := self._next_envelope():
+        if envelope := self._agent.outbox.oldest(CHANNEL, {*self._uploading.values(), *self._behind_upload}):
             return await self._deliver(owner, envelope)
         return await self._previewer.work(owner)
 
-    def _next_envelope(self) -> Envelope | None:
-        """The oldest, except that cards and revisions do not wait for a huge answer."""
-        outbox, passed = self._agent.outbox, {*self._uploading.values(), *self._behind_upload}
-        oldest = later = outbox.oldest(CHANNEL, passed)
-        if oldest and len(oldest.letter.markdown) > HUGE_ANSWER:
-            while later and not (later.letter.buttons or later.revision):
-                passed.add(later.key)
-                later = outbox.oldest(CHANNEL, passed)
-        return later or oldest
-
     async def _deliver(self, owner: int, envelope: Envelope) -> float:
-        if not self._delivery or self._delivery.envelope != envelope:
+        forms = self._display.forms(envelope.key)
+        if not self._delivery or (self._delivery.envelope, self._delivery.forms) != (envelope, forms):
             try:
-                parts = await draw(envelope.letter, may_caption=not self._display.has_text(envelope.key))
+                may_caption = not self._display.has_text(envelope.key)
+                parts = await draw(envelope.letter, forms._replace(caption=may_caption))
             except Trouble as trouble:
                 give_up(self._agent, envelope, trouble)
                 return 0
-            self._delivery = Delivery(envelope, parts)
+            self._delivery = Delivery(envelope, forms, parts)
         delivery = self._delivery
         if not (change := self._next_change(delivery)):
             self._delivery = None
@@ -152,13 +149,15 @@ class Courier:
             async with asyncio.timeout(CARD_PICTURE_SECONDS if picture else None):
                 await self._display.apply(owner, change)
         except TimeoutError:
-            self._agent.outbox.drop_attachment(envelope, "The picture took too long to send.")
+            self._agent.outbox.drop_attachment(envelope, tr("The picture took too long to send."))
         except Trouble as trouble:
             delivery.server_errors += trouble.cause is Cause.SERVER
             if not trouble.hopeless and delivery.server_errors < MAX_SERVER_ERRORS:
                 raise
             if illustrates:
-                self._agent.outbox.drop_attachment(envelope, f"Its file could not be sent ({trouble}).")
+                self._agent.outbox.drop_attachment(
+                    envelope, tr("Its file could not be sent ({reason}).", reason=trouble)
+                )
             else:
                 give_up(self._agent, envelope, trouble)
         self._note_success()

@@ -1,36 +1,38 @@
 """Making the chat show a letter, one call at a time. Doing it again repeats nothing that was confirmed."""
 
 import asyncio
-import io
+import contextlib
+import json
 import logging
 from dataclasses import dataclass
 from typing import Any
 
 from telegram import InputFile
 
+from agent.language import tr
 from agent.letters import Attachment, Letter
 from agent.store.spool import Spool
 from bot.api import UPLOAD_SECONDS, Api, Cause, Trouble
-from bot.parts import Part, Parts, parts_of
+from bot.config import TelegramConfig
+from bot.parts import Forms, Part, Parts, parts_of
 from bot.rich import Rich
 from bot.shown import Shown, Slot
 
 logger = logging.getLogger(__name__)
 
-REPEAT_MARK = Rich("(possible repeat)")
 MAX_LOSSES = 2  # Telegram has no idempotency key, so a send whose response is lost is repeated only once.
 SLOWEST_UPLOAD = 30_000  # bytes a second
 LONGEST_QUICK_RENDER = 10_000  # characters
 
 
-async def draw(letter: Letter, may_caption: bool = True) -> Parts:
+async def draw(letter: Letter, forms: Forms) -> Parts:
     try:
         if len(letter.text) + len(letter.code) + len(letter.markdown) <= LONGEST_QUICK_RENDER:
-            return parts_of(letter, may_caption)
-        return await asyncio.to_thread(parts_of, letter, may_caption)
+            return parts_of(letter, forms)
+        return await asyncio.to_thread(parts_of, letter, forms)
     except Exception:
         logger.exception("A message could not be drawn")
-        raise Trouble(Cause.REJECTED, "lodger could not draw it; the details are in its log") from None
+        raise Trouble(Cause.REJECTED, tr("lodger could not draw it; the details are in its log")) from None
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,18 @@ class Change:
 
 
 class Display:
-    def __init__(self, api: Api, shown: Shown, spool: Spool) -> None:
-        self._api, self._shown, self._spool = api, shown, spool
+    def __init__(self, api: Api, shown: Shown, spool: Spool, config: TelegramConfig) -> None:
+        self._api, self._shown, self._spool, self._config = api, shown, spool, config
+        self._knows_blocks = True
+        self._simplified: set[str] = set()  # keys of the letters whose blocks or album Telegram rejected
         self._as_documents: set[str] = set()  # files that Telegram refused in their own form
         self._unformatted: set[str] = set()  # digests of the parts whose entities Telegram rejected
         self._lost_topics: set[int] = set()
+
+    def forms(self, key: str) -> Forms:
+        trusted = key not in self._simplified
+        blocks = trusted and self._knows_blocks and self._config.rich_messages
+        return Forms(blocks=blocks, album=trusted)
 
     def has_text(self, key: str) -> bool:
         return 0 in self._shown.slots(key)
@@ -83,10 +92,14 @@ class Display:
             else:
                 await self._send(chat_id, change, part)
         except Trouble as trouble:
-            if trouble.cause is not Cause.REJECTED:
+            if trouble.cause is Cause.UNSUPPORTED:
+                self._knows_blocks = False
+            elif trouble.cause is not Cause.REJECTED or not trouble.hopeless:
                 raise
-            if trouble.says("thread not found") and change.topic not in self._lost_topics:
+            elif trouble.says("thread not found") and change.topic not in self._lost_topics:
                 self._lost_topics.add(change.topic)
+            elif part and (part.blocks or part.album):
+                self._simplified.add(change.key)
             elif part and self._form(part) != "document" and not trouble.says("entit"):
                 self._as_documents.add(part.cargo)
             elif part and part.rich.spans and part.digest not in self._unformatted:
@@ -104,17 +117,18 @@ class Display:
         # Better a card twice than a run that waits for a card nobody got.
         if losses >= MAX_LOSSES and not part.buttons:
             self._shown.forget_losses(change.key)
-            raise Trouble(Cause.UNCONFIRMED, "Telegram never confirmed it")
+            raise Trouble(Cause.UNCONFIRMED, tr("Telegram never confirmed it"))
         self._shown.put(slot)
         where = {"chat_id": chat_id, "disable_notification": not part.notify, **self._thread(change.topic)}
         try:
             if part.file:
-                sent = await self._upload(part, where | self._content(part, bool(doubted)))
+                sent = await self._upload(part, where, self._content(part, bool(doubted)))
             elif part.place:
                 latitude, longitude = part.place
                 sent = await self._api.call("sendLocation", **where, latitude=latitude, longitude=longitude)
             else:
-                sent = await self._api.call("sendMessage", **where, **self._content(part, bool(doubted)))
+                method = "sendRichMessage" if part.blocks else "sendMessage"
+                sent = await self._api.call(method, **where, **self._content(part, bool(doubted)))
         except Trouble as trouble:
             if trouble.cause is Cause.LOST:
                 self._shown.put(slot.model_copy(update={"losses": losses + 1}))
@@ -123,18 +137,30 @@ class Display:
             raise
         self._shown.put(slot.model_copy(update={"message_id": sent["message_id"]}))
 
-    async def _upload(self, part: Part, fields: dict[str, Any]) -> Any:
-        form, file = self._form(part), part.file or b""
-        name, size = ("details.txt", len(file)) if isinstance(file, bytes) else (file.name, file.size)
+    async def _upload(self, part: Part, where: dict[str, Any], caption: dict[str, Any]) -> Any:
+        """Returns the message, or the first of an album."""
+        files = [part.file or b"", *part.album]
+        size = sum(len(file) if isinstance(file, bytes) else file.size for file in files)
+        patience = UPLOAD_SECONDS + size / SLOWEST_UPLOAD
+        with contextlib.ExitStack() as opened:
+            uploads = {f"file{n}": self._open(file, part.name, opened) for n, file in enumerate(files)}
+            if not part.album:
+                form = self._form(part)
+                fields = where | caption | {form: uploads["file0"]}
+                return await self._api.call(f"send{form.title()}", patience, **fields)
+            media = [{"type": "photo", "media": f"attach://{name}"} for name in uploads]
+            media[0] |= {name: value for name, value in caption.items() if value}
+            fields = where | uploads | {"media": json.dumps(media)}  # PTB expects its own objects in a list.
+            return (await self._api.call("sendMediaGroup", patience, **fields))[0]
+
+    def _open(self, file: Attachment | bytes, name: str, opened: contextlib.ExitStack) -> InputFile:
+        if isinstance(file, bytes):
+            return InputFile(file, name)
         try:
-            source = io.BytesIO(file) if isinstance(file, bytes) else self._spool.path(file).open("rb")
+            source = opened.enter_context(self._spool.path(file).open("rb"))
         except OSError:
-            raise Trouble(Cause.REJECTED, "lodger's copy of the file is gone") from None
-        with source:
-            fields[form] = InputFile(source, name, read_file_handle=False)  # streamed, not loaded
-            return await self._api.call(
-                f"send{form.title()}", UPLOAD_SECONDS + size / SLOWEST_UPLOAD, **fields
-            )
+            raise Trouble(Cause.REJECTED, tr("lodger's copy of the file is gone")) from None
+        return InputFile(source, file.name, read_file_handle=False)  # streamed, not loaded
 
     def _form(self, part: Part) -> str:
         if not isinstance(part.file, Attachment) or part.cargo in self._as_documents:
@@ -163,9 +189,13 @@ class Display:
         self._shown.drop(slot)
 
     def _content(self, part: Part, doubted: bool = False) -> dict[str, Any]:
+        mark = tr("(possible repeat)") if doubted else ""
+        if part.blocks:
+            blocks = [{"type": "paragraph", "text": mark}] * doubted + part.blocks["blocks"]
+            return {"rich_message": part.blocks | {"blocks": blocks}, "reply_markup": part.keyboard()}
         rich = (part.unformatted() if part.digest in self._unformatted else part).rich
         if doubted:
-            rich = Rich.join("\n", [REPEAT_MARK, rich])
+            rich = Rich.join("\n", [Rich(mark), rich])
         if part.file:
             return {"caption": rich.text or None, "caption_entities": rich.entities() or None}
         return {

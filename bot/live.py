@@ -3,9 +3,9 @@
 import time
 from dataclasses import dataclass, field
 
+from agent.core import Agent
 from agent.events import Event, Posted, Resting, Streamed, Thinking, Working
 from agent.letters import Letter
-from agent.secrets import Secrets
 from agent.store.chats import Chat
 
 FIRST_WORDS_GRACE = 0.003  # An answer that is complete by then goes out whole, with its sound.
@@ -38,8 +38,8 @@ class Typing:
 
 
 class Live:
-    def __init__(self, channel: str, secrets: Secrets) -> None:
-        self._channel, self._secrets = channel, secrets
+    def __init__(self, channel: str, agent: Agent) -> None:
+        self._channel, self._agent = channel, agent
         self.previews: dict[str, Preview] = {}
         self.typing: dict[int, Typing] = {}
 
@@ -66,7 +66,9 @@ class Live:
                 preview.card, preview.changed = card, True
 
     def letter(self, preview: Preview) -> Letter:
-        return preview.card or Letter(markdown=self._secrets.mask_unfinished("".join(preview.pieces)))
+        if preview.card and self._agent.config.progress == "none":
+            return preview.card.model_copy(update={"code": ""})  # A tool may have added its latest line.
+        return preview.card or Letter(markdown=self._agent.secrets.mask_unfinished("".join(preview.pieces)))
 
     def note_update(self, preview: Preview) -> None:
         """Telegram punishes quick edits with long waits, so they are spaced out, more so in a long run."""

@@ -18,11 +18,13 @@ from bot.rich import Kind, Rich, Span, clean
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
+    from markdown_it.rules_core import StateCore
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
 
 BULLETS = "•◦▪"
-CHECKBOXES = {"[ ] ": "☐", "[x] ": "☑", "[X] ": "☑"}
+CHECKBOXES = {"[ ] ": False, "[x] ": True, "[X] ": True}
+MATH = "math"  # the language of code that is a formula
 INDENT = "    "
 RULE = "─" * 12
 PHONE_COLUMNS = 34  # A wider code block wraps on a narrow phone.
@@ -57,9 +59,24 @@ _NOT_AN_OPENER = re.compile(
 _Marks = tuple[tuple[Kind, str], ...]
 
 
-def render(markdown: str) -> Rich:
+def parse(markdown: str) -> list[Token]:
     """Any text is valid input, including an answer that is still being written."""
-    return Rich.join("\n\n", _blocks(iter(_parser().parse(markdown)), depth=0))
+    return _parser().parse(markdown) if markdown.strip() else []
+
+
+def render(tokens: Iterable[Token]) -> Rich:
+    return Rich.join("\n\n", pieces(iter(tokens), depth=0))
+
+
+def needs_blocks(tokens: Iterable[Token]) -> bool:
+    """Whether there is a heading, table, task or formula, which entities can only imitate."""
+    return any(
+        token.type in ("heading_open", "table")
+        or token.info == MATH
+        or "checked" in token.meta
+        or needs_blocks(token.children or [])
+        for token in tokens
+    )
 
 
 # Parsing
@@ -68,6 +85,8 @@ def render(markdown: str) -> Rich:
 @cache
 def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt  # Too slow to import at start-up.
+
+    from bot import maths
 
     class Parser(MarkdownIt):
         """Hands over every address as written, for `_runs` to link or to show."""
@@ -85,7 +104,17 @@ def _parser() -> MarkdownIt:
     parser.block.ruler.before("table", "too_deep", _parse_too_deep)
     parser.inline.ruler.before("escape", "literal", _parse_literal)
     parser.inline.ruler.at("emphasis", _parse_emphasis)
+    parser.block.ruler.before("fence", "formula", maths.block_rule, {"alt": ["paragraph"]})
+    parser.inline.ruler.before("literal", "formula", maths.inline_rule)
+    parser.core.ruler.before("inline", "tasks", _parse_tasks)
     return parser
+
+
+def _parse_tasks(state: StateCore) -> None:
+    for item, opening, text in zip(state.tokens, state.tokens[1:], state.tokens[2:], strict=False):
+        is_item = (item.type, opening.type) == ("list_item_open", "paragraph_open")
+        if is_item and text.content[:4] in CHECKBOXES:
+            item.meta["checked"], text.content = CHECKBOXES[text.content[:4]], text.content[4:]
 
 
 def _parse_too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -131,19 +160,19 @@ def _parse_emphasis(state: StateInline, silent: bool) -> bool:
 # Blocks
 
 
-def _blocks(tokens: Iterator[Token], depth: int) -> Iterator[Rich]:
+def pieces(tokens: Iterator[Token], depth: int) -> Iterator[Rich]:
     """Render blocks up to the end of their container, which is inside `depth` lists."""
     for token in tokens:
         match token.type:
             case "paragraph_open" | "heading_open":
-                inline, _close = next(tokens), next(tokens)
-                yield _inline(inline.children or [], bold=token.type == "heading_open")
+                text, _close = next(tokens), next(tokens)
+                yield inline(text.children or [], bold=token.type == "heading_open")
             case "bullet_list_open" | "ordered_list_open":
-                yield Rich.join("\n", _list_items(tokens, depth))
+                yield Rich.join("\n", _list(tokens, depth))
             case "blockquote_open":
-                yield _quote(Rich.join("\n\n", _blocks(tokens, depth)))
+                yield _quote(Rich.join("\n\n", pieces(tokens, depth)))
             case "fence" | "code_block":
-                yield _code_block(token.content, token.info.strip())
+                yield Rich.join("\n", fenced(token))
             case "table":
                 yield _table(token.content)
             case "hr":
@@ -152,22 +181,23 @@ def _blocks(tokens: Iterator[Token], depth: int) -> Iterator[Rich]:
                 return
 
 
-def _list_items(tokens: Iterator[Token], depth: int) -> Iterator[Rich]:
+def list_items(tokens: Iterator[Token]) -> Iterator[tuple[str, bool | None]]:
+    """Each item's number, as in "2.", and whether its box is ticked. The caller reads its blocks."""
     first_number = None
     for index, item in enumerate(tokens):
         if item.type != "list_item_open":
             return
-        marker = BULLETS[depth % len(BULLETS)]
-        if item.info:
-            first_number = first_number or item.info
-            # "1. 1. 1." counts up, but numbers that the writer chose stay.
-            marker = f"{int(item.info) + index if item.info == first_number else item.info}{item.markup}"
-        body = Rich.join("\n", _blocks(tokens, depth + 1))
-        if body.text[:4] in CHECKBOXES and all(span.start >= 4 for span in body.spans):
-            checkbox = CHECKBOXES[body.text[:4]]
-            marker = f"{marker} {checkbox}" if item.info else checkbox
-            spans = (span._replace(start=span.start - 4, end=span.end - 4) for span in body.spans)
-            body = Rich(body.text[4:], tuple(spans))
+        first_number = first_number or item.info
+        # "1. 1. 1." counts up, but numbers that the writer chose stay.
+        number = item.info and f"{int(item.info) + index * (item.info == first_number)}{item.markup}"
+        yield number, item.meta.get("checked")
+
+
+def _list(tokens: Iterator[Token], depth: int) -> Iterator[Rich]:
+    for number, checked in list_items(tokens):
+        box = "" if checked is None else "☑" if checked else "☐"
+        marker = f"{number} {box}".strip() or BULLETS[depth % len(BULLETS)]
+        body = Rich.join("\n", pieces(tokens, depth + 1))
         opens_with_block = body.text.startswith(INDENT) or any(
             span.start == 0 and span.kind in ("pre", "blockquote") for span in body.spans
         )
@@ -179,29 +209,38 @@ def _quote(body: Rich) -> Rich:
     return Rich(body.text, (Span("blockquote", 0, len(body.text)), *inner))
 
 
-def _code_block(code: str, info: str) -> Rich:
-    code = code.rstrip().lstrip("\n")
+def fenced(token: Token) -> tuple[Rich, Rich]:
+    """A code block's caption and its code."""
+    code, info = token.content.rstrip().lstrip("\n"), token.info.strip()
     word = info.partition(" ")[0]
     language = word if code and _LANGUAGE.fullmatch(word) else ""
     caption = "" if info == language else info  # Such as "python title=main.py".
-    return Rich.join("\n", [Rich.styled(caption), Rich.styled(code, "pre", language)])
+    return Rich.styled(caption), Rich.styled(code, "pre", language)
 
 
 # Tables
 
 
-def _table(source: str) -> Rich:
+def table_of(source: str) -> tuple[list[list[Rich]], dict[int, str]]:
+    """The rows, heading first, and the alignment of each column that is not to the left."""
     heading, ruler, *body = (_cells(line) for line in source.split("\n"))
     rows = [[_cell(cell) for cell in row] for row in (heading, *body)]
+    return rows, {
+        n: "center" if each[0] == ":" else "right" for n, each in enumerate(ruler) if each[-1:] == ":"
+    }
+
+
+def _table(source: str) -> Rich:
+    rows, alignments = table_of(source)
     columns = zip_longest(*rows, fillvalue=Rich())
     widths: list[int] = []
     for column in columns:
         widths.append(max(_width(cell.text) for cell in column))
         if sum(widths) + 2 * (len(widths) - 1) > PHONE_COLUMNS:
-            return _records(rows)
+            return records(rows)
     if any(span.kind == "text_link" for row in rows for cell in row for span in cell.spans):
-        return _records(rows)  # A code block cannot hold a link.
-    return _grid(rows, widths, {n for n, dashes in enumerate(ruler) if dashes.endswith("-:")})
+        return records(rows)  # A code block cannot hold a link.
+    return _grid(rows, widths, set(alignments))
 
 
 def _cells(line: str) -> list[str]:
@@ -212,7 +251,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _cell(source: str) -> Rich:
-    return _inline(_parser().parseInline(source)[0].children or [])
+    return inline(_parser().parseInline(source)[0].children or [])
 
 
 def _grid(rows: list[list[Rich]], widths: list[int], right_aligned: set[int]) -> Rich:
@@ -222,14 +261,14 @@ def _grid(rows: list[list[Rich]], widths: list[int], right_aligned: set[int]) ->
 
     lines = ["  ".join(pad(n, cell.text) for n, cell in enumerate(row)).rstrip() for row in rows]
     lines.insert(1, "  ".join("-" * width for width in widths))
-    return _code_block("\n".join(lines), "")
+    return Rich.styled("\n".join(lines).rstrip().lstrip("\n"), "pre")
 
 
-def _records(rows: list[list[Rich]]) -> Rich:
+def records(rows: list[list[Rich]]) -> Rich:
     """The table as one "heading: cell" paragraph for each row."""
     heading, *body = rows
     labels = [Rich.styled(_shorten(cell.text), "bold") for cell in heading]
-    records = [
+    paragraphs = [
         Rich.join("\n", (Rich.join(": ", pair) for pair in zip_longest(labels, row, fillvalue=Rich())))
         for row in body
     ]
@@ -237,7 +276,7 @@ def _records(rows: list[list[Rich]]) -> Rich:
         len(cell.text) <= MAX_LABEL and all(span.kind != "text_link" for span in cell.spans)
         for cell in heading
     )
-    return Rich.join("\n\n", records if labels_suffice else [Rich.join(" | ", heading), *records])
+    return Rich.join("\n\n", paragraphs if labels_suffice else [Rich.join(" | ", heading), *paragraphs])
 
 
 def _shorten(label: str) -> str:
@@ -256,7 +295,7 @@ def _width(text: str) -> int:
 # Inline text
 
 
-def _inline(tokens: list[Token], bold: bool = False) -> Rich:
+def inline(tokens: list[Token], bold: bool = False) -> Rich:
     """Join runs of text, stretching each entity over as many runs as proper nesting allows."""
     texts: list[str] = []
     spans: list[Span] = []
@@ -294,11 +333,11 @@ def _runs(tokens: Iterable[Token], marks: _Marks) -> Iterator[tuple[str, _Marks]
                     token.children or [], str(token.attrs["src"]), token.attrs.get("title"), marks
                 )
             case "code_inline":  # Code can share its text with neither a style nor a link.
-                yield token.content, marks if _is_linked(marks) else (("code", ""),)
+                yield token.content, marks if _is_linked(marks) else (("code", token.info),)
             case "softbreak" | "hardbreak":
                 yield "\n", marks
-            case _:
-                yield token.content, marks
+            case _:  # With the combining low line, text could imitate the underlined title of a card.
+                yield token.content.replace("\u0332", ""), marks
 
 
 def _link(label: Iterable[Token], url: str, title: object, marks: _Marks) -> Iterator[tuple[str, _Marks]]:

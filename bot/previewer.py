@@ -35,7 +35,7 @@ class Previewer:
     async def _show_preview(self, owner: int, preview: Preview) -> None:
         topic, preview.changed = preview.chat.topic, False
         try:
-            parts = await draw(self._live.letter(preview))
+            parts = await draw(self._live.letter(preview), self._display.forms(preview.key))
         except Trouble:
             self._live.note_update(preview)
             return

@@ -35,7 +35,7 @@ def split(rich: Rich, limit: int = 4000) -> list[Rich]:
         guard = INDENT_GUARD if indent else ""
         end = _text_reach(text, start, limit - len(guard) - indent)
         end = _entity_reach(chain(begun, ahead), start, end)
-        end = _best_cut(text, start, end)
+        end = best_cut(text, start, end)
 
         while ahead and ahead[0].start < end:
             begun.append(ahead.popleft())
@@ -67,7 +67,7 @@ def _entity_reach(spans: Iterable[Span], start: int, end: int) -> int:
     return end
 
 
-def _best_cut(text: str, start: int, end: int) -> int:
+def best_cut(text: str, start: int, end: int) -> int:
     if end == len(text):
         return end
     earliest = start + 1 + (end - start) // 4  # A tidy cut is not worth a nearly empty message.

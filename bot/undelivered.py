@@ -4,6 +4,7 @@ import logging
 
 from agent import decisions
 from agent.core import Agent
+from agent.language import tr
 from agent.letters import Button, Letter
 from agent.store.outbox import Envelope
 from agent.text import one_line
@@ -22,13 +23,14 @@ def give_up(agent: Agent, envelope: Envelope, trouble: Trouble) -> None:
             return
         file_name = letter.attachment.name if letter.attachment else ""
         opening = one_line(file_name or letter.title or letter.text or letter.markdown, 60)
-        notice = Letter(text=f"⚠️ This may not have reached you ({trouble}):\n{opening}", notify=True)
+        warning = tr("This may not have reached you ({reason}):", reason=trouble)
+        notice = Letter(text=f"⚠️ {warning}\n{opening}", notify=True)
         if waiting := decisions.under(agent, envelope.key):
             agent.outbox.remove(envelope)
             result = f"Not run: the request could not be shown to the owner ({trouble})."
-            waiting.refuse(result, "Refused: it could not be shown whole.")
+            waiting.refuse(result, tr("Refused: it could not be shown whole."))
         else:
             agent.outbox.set_aside(envelope)
-            again = Button(label="Send again", data=f"resend:{envelope.key}")
+            again = Button(label=tr("Send again"), data=f"resend:{envelope.key}")
             notice = notice.model_copy(update={"buttons": [[again]]})
         agent.outbox.post(envelope.address, notice, f"undelivered:{envelope.id}")

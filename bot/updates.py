@@ -128,7 +128,9 @@ class Message(BaseModel):
     @property
     def words(self) -> str:
         """As `written`, but also of a rich message, which has no text."""
-        return self.written or _flattened((self.model_extra or {}).get("rich_message")).strip()
+        from bot.blocks import plain_text
+
+        return self.written or plain_text((self.model_extra or {}).get("rich_message")).strip()
 
     @property
     def literal(self) -> str:
@@ -158,21 +160,6 @@ class Message(BaseModel):
             ):
                 return repr(name)
         return "someone else"
-
-
-def _flattened(node: object) -> str:
-    match node:
-        case str():
-            return node
-        case list():
-            return "".join(map(_flattened, node))
-        case {"cells": list(rows)}:
-            return "\n".join(" | ".join(map(_flattened, row)) for row in rows)
-        case dict():
-            blocks = [node.get("summary"), *node.get("blocks", ()), *node.get("items", ())]
-            inline = _flattened(node.get("text") or node.get("expression") or node.get("caption"))
-            return inline or "\n".join(filter(None, map(_flattened, blocks)))
-    return ""
 
 
 def quoted_as(heading: str, text: str) -> str:

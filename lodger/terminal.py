@@ -123,7 +123,7 @@ class _Session:
         offered = {next(free): (key, button) for row in letter.buttons for button in row}
         self._choices |= offered
         buttons = "  ".join(f"[{number}] {button.label}" for number, (_, button) in offered.items())
-        file = self._save(letter.attachment) if letter.attachment else ""
+        file = "\n".join(map(self._save, letter.files))
         place = "Place: {}, {}".format(*letter.place) if letter.place else ""
         blocks = (file, place, letter.title, letter.text, code, letter.markdown, letter.note, buttons)
         self._print("".join(f"{block}\n" for block in blocks if block))

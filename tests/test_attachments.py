@@ -43,12 +43,14 @@ def test_files_pictures_and_pins_arrive_and_leave_no_copy_behind(lodger, telegra
     post(lodger, "b", attachment=tall, text="Draft")
     post(lodger, "b", revision=True, attachment=tall, text="Tall")
     post(lodger, "c", attachment=attach("../c.txt", b"c"), text="long " * 300)
+    post(lodger, "e", attachment=attach("shot.png", png(1000, 12_000), True), text="wide " * 300)
     post(lodger, "d", place=(52.5, -13.0), text="Here")
     lodger.start().settle()
     shown = {each.filename or each.place or each.text[:4]: each for each in telegram.messages}
-    assert set(shown) == {"a2.png", "tall.png", "c.txt", "long", (52.5, -13.0), "Here"}
+    assert set(shown) == {"a2.png", "tall.png", "c.txt", "long", "shot.png", "wide", (52.5, -13.0), "Here"}
     assert (shown["a2.png"].is_photo, shown["a2.png"].styled("bold")) == (True, ["Swapped"])
     assert (shown["tall.png"].is_photo, shown["tall.png"].text) == (False, "Tall")
+    assert (shown["shot.png"].form, len(shown["wide"].text)) == ("document", 1499)
     assert (shown["c.txt"].text, shown["c.txt"].id < shown["long"].id) == ("", True)
     wait_for(lambda: not any((lodger.state / "spool").iterdir()))
 
@@ -118,7 +120,7 @@ def test_a_letter_that_cannot_be_drawn_or_read_is_stepped_over(lodger, telegram,
     post(lodger, "damaged", text="x")
     with contextlib.closing(sqlite3.connect(lodger.state / "journal.db")) as journal, journal:
         journal.execute("UPDATE outbox SET letter = '{'")
-    broken = "import bot.parts, lodger.cli; bot.parts.render = None; lodger.cli.main()"
+    broken = "import bot.parts, lodger.cli; bot.parts.markdown.render = None; lodger.cli.main()"
     lodger.program = [sys.executable, "-P", "-c", broken]
     lodger.start()
     telegram.say("hello")

@@ -94,7 +94,7 @@ def test_awkward_markup_loses_nothing_even_when_telegram_rejects_it(lodger, tele
         "\n\n| fruit | price |\n|---|---|\n| fig | 3 |"
     )
     model.on("hello", answer)
-    lodger.start()
+    lodger.configure(telegram={"rich_messages": False}).start()
     for rejected in (False, True):
         if rejected:
             telegram.fail("*", BAD_ENTITIES, times=None, when=lambda params: "entities" in params)
@@ -109,16 +109,18 @@ def test_awkward_markup_loses_nothing_even_when_telegram_rejects_it(lodger, tele
     assert "https://example.com/d" in plain.text
 
 
-def test_a_card_does_not_wait_for_a_huge_answer(lodger, telegram, model):
+def test_a_huge_answer_is_a_file_with_its_opening_inline(lodger, telegram, model):
     words = [f"word{number}" for number in range(4000)]
     text = " ".join(words)
     model.first(Reply(text, chunks=[text], calls=[call("shell", command="touch a")]))
     lodger.configure(telegram={"messages_per_second": 5}).start()
     telegram.say("hello")
     card = telegram.wait("touch a", button="Approve")
-    assert card.id < telegram.wait(words[-1]).id
+    opening = telegram.wait("This is the opening")
     lodger.settle()
-    assert " ".join(message.text for message in telegram.showing("word")).split() == words
+    (file,) = set(telegram.messages) - {card, opening}
+    assert (file.filename, file.document.decode()) == ("answer.md", text)
+    assert text.startswith(opening.text.partition("\n")[0] + " ") and "word100 " in opening.text
 
 
 def test_the_words_of_a_broken_attempt_do_not_become_the_answers_place(lodger, telegram, model):

@@ -5,10 +5,14 @@ import re
 
 import pytest
 
-from bot.markdown import render
+from bot import markdown as renderer
 from bot.rich import Rich, utf16_length, visible
 from bot.split import INDENT_GUARD, split
 from tests.standins.telegram_rules import message_text
+
+
+def render(markdown):
+    return renderer.render(renderer.parse(markdown))
 
 
 def styles(rich):
@@ -70,7 +74,7 @@ def test_visible_tells_a_stand_in_from_its_imitation():
         "*.py,*.js and src/**/a or lib/**/b",
         r"C:\_me\.config\*.txt and \\server\share\_x and .\.venv",
         "C:\\temp\\\nnext",
-        r"\(x\) and \d+\.\d+",
+        r"s/\(x\)/ and \d+\.\d+",
         "<div class='a'>std::vector<std::string></div> <!-- note -->",
         "[unused]: https://example.com 'title'",
         "handlers[name](event)",

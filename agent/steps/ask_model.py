@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from agent import media, planning, talk
 from agent.core import Agent
 from agent.events import Streamed, Thinking
+from agent.language import tr
 from agent.letters import Letter
 from agent.messages import paired
 from agent.models import known
@@ -15,7 +16,7 @@ from agent.prompt import system_prompt
 from agent.providers.base import Reply, Request
 from agent.providers.errors import Fault, ProviderError
 from agent.shrinking import KEPT_SHARE, first_to_keep, tokens_in, tokens_of
-from agent.steps import lifecycle
+from agent.steps import lifecycle, progress
 from agent.steps.consulting import MAX_RETRIES, cope, may_ask
 from agent.store.chats import Chat
 from agent.store.log import MOST_ENTRIES, Entry
@@ -112,7 +113,10 @@ def _is_crowded(
 def _record(agent: Agent, chat: Chat, run: Run, reply: Reply, project: Project) -> None:
     text, suggested = marker.split(reply.message.text)
     message = reply.message.model_copy(update={"text": text})
-    said = Letter(markdown=message.text, note="Cut off at the model's output limit." if reply.cut else "")
+    note = tr("Cut off at the model's output limit.") if reply.cut else ""
+    said = Letter(markdown=message.text, folded=progress.thinking(agent, message), note=note)
+    if message.requests and message.text.strip():
+        progress.withdraw_remarks(agent, chat, run, 1)
     is_plan = chat.planning and not chat.serves_call and message.text.strip()
     agent.log.append(chat.id, message, "model")
     if (run.retries or run.crashes) and not message.text.strip():
@@ -136,7 +140,7 @@ def _record(agent: Agent, chat: Chat, run: Run, reply: Reply, project: Project) 
 
 
 def _withdraw_pictures(agent: Agent, chat: Chat, error: ProviderError) -> None:
-    text = f"{error}\nI am going on without it. /model picks a model that can see."
+    text = f"{error}\n" + tr("I am going on without it. /model picks a model that can see.")
     with agent.journal.transaction():
         media.withdraw(agent, chat)
         agent.outbox.post(chat.address, Letter(title=chat.title, text=text), f"no-vision:{chat.id}")

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from agent.core import Agent
+from agent.language import tr
 from agent.letters import Button, Letter
 from agent.messages import Message
 from agent.providers.provider import Provider
 from agent.steps import delegation
+from agent.steps.progress import close_progress, is_busy
+from agent.steps.progress import progress as progress
 from agent.steps.results import close_call, withdraw_calls
 from agent.store.calls import CallState
 from agent.store.chats import Chat
 from agent.store.outbox import new_key
 from agent.store.queue import Queued
 from agent.store.runs import Compaction, Outcome, Run, RunState
-from agent.text import count, duration, lines
+from agent.text import duration, lines
 
 LATE_SECONDS = 90
 PROGRESS_LINES = 5
@@ -62,11 +65,15 @@ def park(
     """With `clearing`, going on also lets local data go to that provider from now on."""
     key = f"{clearing.tag if clearing else ''}{new_key()}"
     go_on, verb = (
-        ("Approve", "clear") if clearing else ("Continue", "continue") if at_limit else ("Resume", "resume")
+        (tr("Approve"), "clear")
+        if clearing
+        else (tr("Continue"), "continue")
+        if at_limit
+        else (tr("Resume"), "resume")
     )
     buttons = [
         Button(label=go_on, data=f"{verb}:{key}"),
-        Button(label="Deny" if clearing else "Stop", data=f"stop:{run.id}"),
+        Button(label=tr("Deny") if clearing else tr("Stop"), data=f"stop:{run.id}"),
     ]
     letter = Letter(
         title=chat.title, text=reason, buttons=[buttons], notify=run.state is not RunState.PAUSING
@@ -76,19 +83,9 @@ def park(
         tell(agent, chat, letter, key)
 
 
-def progress(agent: Agent, run: Run, finished: bool = False) -> Letter:
-    labels = agent.calls.labels(run.id)
-    return Letter(
-        title=f"{'Used' if finished else 'Working:'} {count(len(labels), 'tool')}" if labels else "",
-        text=lines(*(report(run) for report in agent.hooks.progress)),
-        code="\n".join(labels[-PROGRESS_LINES:]),
-        buttons=[] if finished else [[Button(label="Stop", data=f"stop:{run.id}")]],
-    )
-
-
 def finish(agent: Agent, chat: Chat, run: Run, answer: Letter) -> None:
     """Telegram is silent about an edit, so a long run ends with a message of its own that notifies."""
-    summary, aloud = f"Done {_figures(run)}", True
+    summary, aloud = tr("Done after {figures}", figures=_figures(run)), True
     answer = answer.model_copy(update={"note": lines(answer.note, _closing(agent, run))})
     if heading := agent.chats.get(chat.id).title:  # The owner may have switched chats during this step.
         answer = answer.model_copy(update={"title": lines(heading, answer.title)})
@@ -100,7 +97,7 @@ def finish(agent: Agent, chat: Chat, run: Run, answer: Letter) -> None:
             update={"title": chat.title, "note": lines(answer.note, summary), "notify": True}
         )
         aloud = tell(agent, chat, whole, outcome=Outcome.DONE)
-    elif run.age > agent.config.notify_after_seconds:
+    elif run.age > agent.config.notify_after_seconds or is_busy(agent, run):
         agent.outbox.post(chat.address, answer, run.answer_key)
         agent.outbox.post(chat.address, Letter(text=f"✅ {summary}", notify=True))
     else:
@@ -114,13 +111,13 @@ def fail(agent: Agent, chat: Chat, run: Run, reason: str) -> None:
     letter = Letter(
         title=chat.title,
         text=f"⚠️ {reason}",
-        note=lines(_closing(agent, run), f"Failed {_figures(run)}"),
-        buttons=[[Button(label="Retry", data=f"retry:{run.id}")]]
+        note=lines(_closing(agent, run), tr("Failed after {figures}", figures=_figures(run))),
+        buttons=[[Button(label=tr("Retry"), data=f"retry:{run.id}")]]
         * (not chat.errand and run.compaction is not Compaction.ASKED),
         notify=True,
     )
     with agent.journal.transaction():
-        withdraw_calls(agent, chat, run, "Not run: the run failed first.", "Void: the run failed.")
+        withdraw_calls(agent, chat, run, "Not run: the run failed first.", tr("Void: the run failed."))
         agent.outbox.revise(chat.address, Letter(), run.answer_key)
         delegation.stop_subagents(agent, chat)
         for call in delegation.delegated(agent, run):
@@ -136,9 +133,9 @@ def stop(agent: Agent, chat: Chat, run: Run) -> None:
     """The step that was under way has ended by now, so "Stopped" is true."""
     with agent.journal.transaction():
         if run.outcome is Outcome.BLOCKED:
-            text = "Blocked: nobody answered before this schedule was next due."
+            text = tr("Blocked: nobody answered before this schedule was next due.")
         else:
-            text = f"⏹ Stopped {_figures(run)}"
+            text = "⏹ " + tr("Stopped after {figures}", figures=_figures(run))
             note = Message(role="user", text="[The owner stopped this task. Do not go on with it unasked.]")
             if run.compaction is not Compaction.ASKED:
                 agent.log.append(chat.id, note, "lodger")
@@ -154,7 +151,7 @@ def stop(agent: Agent, chat: Chat, run: Run) -> None:
 def end_errand(agent: Agent, chat: Chat, run: Run, went_wrong: bool) -> None:
     """Its last call has already told the owner how it went."""
     with agent.journal.transaction():
-        withdraw_calls(agent, chat, run, "Not run: an earlier step went wrong.", "Void.")
+        withdraw_calls(agent, chat, run, "Not run: an earlier step went wrong.", tr("Void."))
         _end(agent, chat, run, Outcome.FAILED if went_wrong else Outcome.DONE)
 
 
@@ -167,9 +164,7 @@ def end_compaction(agent: Agent, chat: Chat, run: Run, text: str, failed: bool =
 def _end(agent: Agent, chat: Chat, run: Run, outcome: Outcome) -> None:
     if run.parked_key:
         agent.outbox.revise(chat.address, Letter(), run.parked_key)
-    if (card := progress(agent, run, finished=True)).title:
-        # An errand's result says it all, and its tools' names would mean nothing to the owner.
-        agent.outbox.revise(chat.address, Letter() if chat.errand else card, run.progress_key)
+    close_progress(agent, chat, run)
     agent.grants.end_with_run(run.id)
     agent.runs.change(run, state=RunState.ENDED, outcome=outcome, ended_at=time.time())
     for hear in agent.hooks.ended:
@@ -181,4 +176,4 @@ def _closing(agent: Agent, run: Run) -> str:
 
 
 def _figures(run: Run) -> str:
-    return f"after {duration(run.age)}" + ("" if run.cost is None else f" · ${run.cost:.4f}")
+    return duration(run.age) + ("" if run.cost is None else f" · ${run.cost:.4f}")

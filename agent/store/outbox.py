@@ -9,6 +9,7 @@ from secrets import token_urlsafe
 from pydantic import BaseModel, Json, ValidationError
 
 from agent.events import Posted
+from agent.language import tr
 from agent.letters import Address, Attachment, Letter
 from agent.secrets import Secrets
 from agent.store.journal import Journal
@@ -50,6 +51,11 @@ class Outbox:
         """Change what shows under `key`, if anything does. An empty letter removes it."""
         self._add(address, letter, key, revision=True)
 
+    def withdraw(self, address: Address, key: str) -> None:
+        """Remove the text under `key`, and spare the sending of any that still waits."""
+        self._journal.write("DELETE FROM outbox WHERE key = ?", key)
+        self.revise(address, Letter(), key)
+
     def _add(self, address: Address, letter: Letter, key: str, revision: bool) -> None:
         masked = self._secrets.mask(letter.model_dump_json(exclude_defaults=True))
         self._journal.insert("outbox", **address._asdict(), key=key, letter=masked, revision=revision)
@@ -64,7 +70,9 @@ class Outbox:
         try:
             return self._journal.row(Envelope, f"SELECT * {rest}", channel, *skipping)
         except ValidationError:
-            notice = Letter(text="⚠️ A message for you was damaged on disk, and is lost.", notify=True)
+            notice = Letter(
+                text="⚠️ " + tr("A message for you was damaged on disk, and is lost."), notify=True
+            )
             row = self._journal.value(f"SELECT id {rest}", channel, *skipping)
             self._journal.update("outbox", row, letter=notice)
             return self._journal.row(Envelope, "SELECT * FROM outbox WHERE id = ?", row)
@@ -93,7 +101,7 @@ class Outbox:
 
     def drop_attachment(self, envelope: Envelope, note: str) -> None:
         """Let the letter go on without its file."""
-        changes = {"attachment": None, "note": f"{envelope.letter.note}\n{note}".strip()}
+        changes = {"attachment": None, "album": [], "note": f"{envelope.letter.note}\n{note}".strip()}
         self._journal.update("outbox", envelope.id, letter=envelope.letter.model_copy(update=changes))
         self._release(envelope)
 
@@ -102,14 +110,17 @@ class Outbox:
 
     def _release(self, envelope: Envelope) -> None:
         def delete() -> None:
-            if attachment and attachment.id not in self._attached():
-                self.spool.path(attachment).unlink(missing_ok=True)
+            for file in envelope.letter.files:
+                if file.id not in self._attached():
+                    self.spool.path(file).unlink(missing_ok=True)
 
-        attachment = envelope.letter.attachment
         self._journal.after_commit(delete)
 
     def _attached(self) -> list[str]:
-        sql = "SELECT json_extract(letter, '$.attachment.id') FROM outbox WHERE json_valid(letter)"
+        sql = (
+            "SELECT node.atom FROM outbox, json_tree(iif(json_valid(letter), letter, '{}')) AS node"
+            " WHERE node.key = 'id'"
+        )
         return self._journal.column(sql)
 
     def set_aside(self, envelope: Envelope) -> None:

@@ -11,6 +11,7 @@ from secrets import token_hex
 from typing import BinaryIO
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.letters import Attachment
 from agent.secrets import Secrets
 from agent.text import printable
@@ -31,7 +32,9 @@ class Spool:
         copy = self._folder / token_hex(12)
         try:
             if isinstance(content, Path) and content.exists() and not content.is_file():
-                raise Problem(f"{name} is not a regular file. To send a folder, pack it into an archive.")
+                raise Problem(
+                    tr("{name} is not a regular file. To send a folder, pack it into an archive.", name=name)
+                )
             size = len(content) if isinstance(content, bytes) else content.stat().st_size
             _check_size(name, size)
             self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -41,7 +44,9 @@ class Spool:
         except (OSError, Problem) as error:
             copy.unlink(missing_ok=True)
             if isinstance(error, OSError):
-                raise Problem(f"{name} cannot be sent: {error.strerror}.") from None
+                raise Problem(
+                    tr("{name} cannot be sent: {reason}.", name=name, reason=error.strerror)
+                ) from None
             raise
         return Attachment(id=copy.name, name=name, size=size, photo=photo and size <= MAX_PHOTO_BYTES)
 
@@ -92,9 +97,15 @@ class Spool:
 
 def _check_size(name: str, size: int) -> None:
     if not size:
-        raise Problem(f"{name} is empty, and Telegram takes no empty file.")
+        raise Problem(tr("{name} is empty, and Telegram takes no empty file.", name=name))
     if size > MAX_BYTES:
-        raise Problem(f"{name} is {size:,} bytes, over Telegram's limit of 50 MB. Compress or split it.")
+        raise Problem(
+            tr(
+                "{name} is {size:,} bytes, over Telegram's limit of 50 MB. Compress or split it.",
+                name=name,
+                size=size,
+            )
+        )
 
 
 def _file_name(name: str) -> str:

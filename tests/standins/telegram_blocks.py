@@ -17,6 +17,7 @@ BLOCKS = {
     "mathematical_expression": ("expression", ""),
     "list": ("items", ""),
     "blockquote": ("blocks", ""),
+    "details": ("summary blocks", ""),
     "table": ("cells", "is_bordered is_striped"),
 }
 TEXTS = dict.fromkeys(("bold", "italic", "underline", "strikethrough", "spoiler", "code"), ("text", ""))
@@ -100,7 +101,7 @@ class _Reader:
         match _kind(block, BLOCKS, depth):
             case "divider":
                 return "───"
-            case "blockquote":
+            case "blockquote" | "details":
                 return self.blocks(block["blocks"], depth + 1)
             case "list":
                 if len({"value" in item for item in block["items"]}) > 1:

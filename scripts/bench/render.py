@@ -1,0 +1,59 @@
+"""The time to draw an answer, in both forms, at two sizes. Linear time makes the ratio 2.
+
+The chat gets an answer this long as a file, so that limit is lifted here.
+Run it from the repository's root: python -m scripts.bench.render
+"""
+
+import functools
+import sys
+import time
+import timeit
+
+from agent.letters import Letter
+from bot import parts
+
+SIZES = 50_000, 100_000
+MAX_RATIO = 3
+SHAPES = {  # an opening, and what is repeated after it
+    "prose": ("", "Some **bold** words, `code` and a [link](https://example.com) in a sentence.\n\n"),
+    "mixed": ("", "## Title\n\n- [x] $a^2$\n\n|a|b|\n|-|-|\n|1|2|\n\n```py\nx = 1\n```\n\n"),
+    "one word": ("", "a"),
+    "long table": ("|a|b|\n|-|-|\n", "|1|2|\n"),
+    "wide row": ("|a|b|\n|-|-|\n", "|`"),
+    "long list": ("", "- item\n"),
+    "nested quotes": ("", "> "),
+    "nested lists": ("", "- "),
+    "open emphasis": ("", "*a _b "),
+    "open brackets": ("", "["),
+    "open links": ("", "[a]("),
+    "open images": ("", "![a"),
+    "backticks": ("", "`a``"),
+    "dollars": ("", "$1 "),
+    "open formulas": ("", "\\( "),
+    "open displays": ("", "\\[ a\n"),
+    "backslashes": ("", "\\"),
+    "ampersands": ("", "&a"),
+    "underscores": ("", "__a"),
+}
+
+
+def seconds(markdown, blocks):
+    draw = functools.partial(parts.parts_of, Letter(markdown=markdown), parts.Forms(blocks=blocks))
+    return min(timeit.repeat(draw, timer=time.process_time, number=1, repeat=2))
+
+
+def main():
+    parts.LONGEST_INLINE_ANSWER, worst = sys.maxsize, 0
+    for name, (opening, unit) in SHAPES.items():
+        print(f"{name:14}", end="")
+        for form in ("blocks", "entities"):
+            texts = (f"# Title\n\n{opening}{unit * (size // len(unit))}" for size in SIZES)
+            small, large = (seconds(text, form == "blocks") for text in texts)
+            worst = max(worst, large / small)
+            print(f"  {form} {large * 1000:6.0f} ms, x{large / small:4.1f}", end="", flush=True)
+        print()
+    sys.exit(worst > MAX_RATIO)
+
+
+if __name__ == "__main__":
+    main()
