@@ -121,6 +121,10 @@ def test_a_chart_arrives_as_a_silent_photo_and_bad_data_is_explained(lodger, tel
     }
     assert photo.is_photo and photo.silent and colours >= set(charts.COLOURS[:2])
 
+    telegram.say("/usage 30")
+    telegram.tap(telegram.wait("Usage", button="Chart"), "Chart")
+    assert wait_for(lambda: files(telegram)[1:])[0].is_photo
+
 
 def test_an_axis_holds_any_values_between_a_few_distinct_ticks():
     chance = random.Random(2)

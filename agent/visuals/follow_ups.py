@@ -22,7 +22,8 @@ _JOINERS = dict.fromkeys((0x200C, 0x200D))  # Persian and emoji need these hidde
 
 
 def are_wanted(agent: Agent, chat: Chat) -> bool:
-    return agent.config.suggestions and chat.channel == "telegram" and not chat.in_background
+    """Only where the owner can tap one, and talk on."""
+    return agent.config.suggestions and chat.channel == "telegram" and not (chat.scheduled or chat.parent_id)
 
 
 def offer(agent: Agent, chat: Chat, suggested: Sequence[str]) -> list[list[Button]]:

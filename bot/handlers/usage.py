@@ -4,11 +4,13 @@ from datetime import date, timedelta
 
 from pydantic import BaseModel
 
+from agent import errands, extras
 from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr, trn
-from agent.letters import Letter
+from agent.letters import Button, Letter
 from agent.models.meter import ASSUMED, Meter, amount
+from agent.store.chats import Chat
 from agent.text import lines, one_line
 
 USUAL_DAYS, MOST_DAYS = 7, 90
@@ -52,11 +54,28 @@ def short(number: float) -> str:
     return f"{number:.0f}"
 
 
-def report(agent: Agent, meter: Meter, argument: str) -> Letter:
+def _dates(meter: Meter, argument: str) -> list[date]:
     days = int(argument) if argument.isdecimal() and len(argument) < 4 else 0 if argument else USUAL_DAYS
     if not 1 <= days <= MOST_DAYS:
         raise Problem(tr("/usage takes a number of days, from 1 to {most}.", most=MOST_DAYS))
-    dates = [date.fromisoformat(meter.today) - timedelta(back) for back in reversed(range(days))]
+    return [date.fromisoformat(meter.today) - timedelta(back) for back in reversed(range(days))]
+
+
+def send_chart(agent: Agent, chat: Chat, meter: Meter, argument: str) -> None:
+    days = [each.isoformat() for each in _dates(meter, argument)]
+
+    def daily(column: str) -> list[float]:
+        return [agent.journal.value(f"SELECT total({column}) FROM usage WHERE day = ?", day) for day in days]
+
+    title, values = tr("Dollars a day (estimated)"), daily("dollars")
+    if not any(values):
+        title, values = tr("Tokens a day"), daily("input_tokens + output_tokens")
+    chart = {"kind": "bar", "title": title, "labels": [day[5:] for day in days], "series": [values]}
+    errands.start(agent, chat, title, ("chart", chart))
+
+
+def report(agent: Agent, meter: Meter, argument: str) -> Letter:
+    days = len(dates := _dates(meter, argument))
 
     def totals(name: str) -> list[Total]:
         sql = (
@@ -95,7 +114,8 @@ def report(agent: Agent, meter: Meter, argument: str) -> Letter:
         ),
     )
     text = lines(tr("{cost} (estimated)", cost=whole.cost), whole.detail)
-    return Letter(title=title, text=text, code="\n\n".join(filter(None, parts)), note=note)
+    buttons = [[Button(label=tr("Chart"), data=f"usagechart:{days}")]] * extras.named("images").installed
+    return Letter(title=title, text=text, code="\n\n".join(filter(None, parts)), note=note, buttons=buttons)
 
 
 def _chart(dates: list[date], days: dict[str, Total], by_cost: bool) -> str:

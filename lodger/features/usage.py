@@ -21,6 +21,12 @@ def attach(app: App) -> None:
 
         visit.reply(report(agent, meter, days))
 
+    @routes.button("usagechart")
+    def usage_chart(visit: Visit, days: str) -> None:
+        from bot.handlers.usage import send_chart
+
+        send_chart(agent, visit.chat, meter, days)
+
     @routes.button("continue")
     def go_past_limit(visit: Visit, key: str) -> None:
         run = parked(visit, key)
