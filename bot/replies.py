@@ -12,10 +12,11 @@ def bring_in(agent: Agent, shown: Shown, message: Message) -> tuple[Message, dic
             key = shown.key_of(number) or ""
         case _:
             key = ""
-    if not (run := agent.runs.answering_under(key)):
+    scheduled = key and agent.journal.value("SELECT run_id FROM occurrences WHERE letter_key = ?", key)
+    if not (run := agent.runs.find(scheduled) if scheduled else agent.runs.answering_under(key)):
         return message, {}
     answer, here = agent.log.answer(run), agent.chats.current(message.address)
-    if answer and key == run.answer_key and not message.quote:
+    if answer and (scheduled or key == run.answer_key) and not message.quote:
         message = message.model_copy(update={"quote": Quote(text=answer.message.text)})
     if run.chat_id == here.id and not (answer and answer.id < here.context_start):
         return message, {}

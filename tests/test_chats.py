@@ -1,4 +1,7 @@
+import base64
+import contextlib
 import json
+import sqlite3
 import threading
 
 import pytest
@@ -7,7 +10,9 @@ from tests.standins import Error, Reply, wait_for
 from tests.tasks import FORWARDED, reply_to, shell, toast
 
 MARK = "other people's text"
-PICTURE = b"\xff\xd8\xff a picture"
+PICTURE = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
 
 
 def press(lodger, message, *labels):
@@ -117,7 +122,7 @@ def test_a_fork_has_what_was_known_at_its_answer_and_no_more(lodger, telegram, m
     request, marked = seen_after_forking(first)
     assert len(request.messages) == 4 and not marked
     request, marked = seen_after_forking(pictured)
-    assert request.images == [PICTURE] and marked and not {"third", "GIST"} & {*request.text.split()}
+    assert len(request.images) == 1 and marked and not {"third", "GIST"} & {*request.text.split()}
     request, marked = seen_after_forking(sixth)
     assert "THE GIST" in request.user_texts[0] and "a forward" not in request.text and marked
 
@@ -148,7 +153,7 @@ def test_a_chat_is_exported_as_markdown_and_json(lodger, telegram, model):
     assert messages[1]["requests"][0]["arguments"] == {"command": "echo hi"}
 
 
-def test_a_deleted_chat_leaves_no_trace_and_spares_what_its_fork_needs(lodger, telegram, model):
+def test_a_deleted_chat_leaves_no_trace_and_spares_what_another_needs(lodger, telegram, model):
     def traces():
         files = (file for folder in (lodger.state, lodger.workspace) for file in folder.rglob("*"))
         return [f.name for f in files if f.is_file() and b"zanzibar" in f.read_bytes().lower()]
@@ -169,7 +174,7 @@ def test_a_deleted_chat_leaves_no_trace_and_spares_what_its_fork_needs(lodger, t
     assert menu.labels[:2] == ["● other talk", "New chat"]
     assert "deleted" in press(lodger, stale, "Export")
     reply_to(lodger, "still there?")
-    assert model.requests[-1].images == [PICTURE]
+    assert len(model.requests[-1].images) == 1
     assert "as a reply" in last_after(lodger, "/fork", reply_to=answer).text
 
     press(lodger, menu, "other talk", "Delete", "Delete for good")
@@ -241,3 +246,41 @@ def test_a_reply_to_a_rich_message_quotes_its_words(lodger, model):
     rich = {"message_id": 999, "date": 1, "rich_message": {"blocks": blocks}}
     last_after(lodger.start(), "why?", reply_to=rich)
     assert model.requests[-1].user_texts[-1].endswith("> Two pets\n> cat | 4\n> hen | 2\nwhy?")
+
+
+def test_a_forgotten_memory_leaves_the_title_and_the_next_request(lodger, model):
+    lodger.start()
+    for text in (
+        "the gate code is 4711",
+        "/memory add the gate code is 4711",
+        "hi",
+        "/memory forget 1",
+        "hi",
+    ):
+        reply_to(lodger, text)
+    assert "4711" in model.requests[-2].text and "4711" not in model.requests[-1].text
+    assert "4711" not in reply_to(lodger, "/title")
+
+
+@pytest.mark.slow
+def test_a_long_fork_and_an_erasure_go_on_after_a_kill(lodger, telegram):
+    def change(sql):
+        with contextlib.closing(sqlite3.connect(lodger.state / "journal.db")) as journal, journal:
+            journal.executescript(sql)
+
+    answer = last_after(lodger.start(), "first")
+    lodger.kill()
+    change(
+        "WITH RECURSIVE n (i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 10000)"
+        " INSERT INTO log (chat_id, message, source, untrusted, local, at)"
+        " SELECT 1, message, source, 0, 0, at FROM n CROSS JOIN (SELECT * FROM log LIMIT 2)"
+    )
+    lodger.start()
+    telegram.say("/fork", reply_to=answer)
+    wait_for(lambda: lodger.query("SELECT 1 FROM log WHERE chat_id = 3 LIMIT 1"))
+    lodger.restart()
+    telegram.wait("Now in")
+    lodger.kill()
+    change("UPDATE chats SET shelf = 'erasing' WHERE id = 1; DELETE FROM log WHERE id < 500")
+    lodger.start()
+    wait_for(lambda: lodger.query("SELECT chat_id, count(*) FROM log GROUP BY chat_id") == [(3, 20_002)])

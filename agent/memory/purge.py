@@ -27,7 +27,7 @@ _KEYS = (
 )
 # Spending is kept, or deleting a chat would lift the day's limit. So are a run's figures and checkpoints.
 _ROWS_OF_CHATS = {
-    **dict.fromkeys(("log", "queue", "todos", "seen", "memory_modes"), f"chat_id IN {_CHATS}"),
+    **dict.fromkeys(("log", "queue", "todos", "seen", "memory_modes", "follow_ups"), f"chat_id IN {_CHATS}"),
     **dict.fromkeys(("evidence", "turns", "calls"), f"run_id IN {_RUNS}"),
 }
 _BLANKINGS = (
@@ -35,7 +35,7 @@ _BLANKINGS = (
     f"UPDATE occurrences SET unseen = NULL WHERE chat_id IN {_CHATS}",
     f"UPDATE chats SET name = '', title = '', instructions = '', shelf = 'erased' WHERE id IN {_CHATS}",
 )
-_FACTS = ("pins", "rewritten at", "stubs until", "outside agent", "hooked run", "private hosts")
+_FACTS = ("pins", "rewritten at", "stubs until", "outside agent", "hooked run", "private hosts", "fork by")
 _LISTS_BY_CHAT = ("unspoken answers", "unheard notes")
 
 

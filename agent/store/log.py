@@ -1,4 +1,4 @@
-"""Each chat's messages. Only deleting the chat removes a row; the model sees those from `context_start` on."""
+"""Each chat's messages, kept until it is deleted. The model sees those from `context_start` on."""
 
 import time
 from collections.abc import Sequence
@@ -73,7 +73,7 @@ class Log:
             key = row, hash(stored), source, row <= stubs_until, row <= rewritten
             parsed[key] = known.get(key) or _as_seen(row, stored, *key[2:])
         self._parsed = dict([*self._parsed.items(), (chat.id, parsed)][-CHATS_KEPT_PARSED:])
-        entries = sorted(reversed(parsed.values()), key=lambda entry: entry.source != SUMMARY)
+        entries = sorted(parsed.values(), key=lambda entry: (entry.source != SUMMARY, entry.id))
         illustrated = {entry.id: entry.model_copy() for entry in entries if entry.message.images}
         self._choose_pictures(chat, [*illustrated.values()])
         return [illustrated.get(entry.id, entry) for entry in entries] if illustrated else entries

@@ -34,8 +34,8 @@ def find(context: Context, query: str) -> Plan:
 
     async def work() -> Letter:
         by_words = await history.chats_holding(agent.journal, query, here.channel, MOST_FOUND + 1)
-        sql = f"SELECT id, name FROM chats WHERE {OWNERS} AND shelf != 'erasing' AND channel = ? ORDER BY id DESC"
-        names = agent.journal.db.conn.execute(sql, [here.channel])
+        sql = f"SELECT id, name FROM chats WHERE {OWNERS} AND shelf != 'erasing' AND channel = ?"
+        names = agent.journal.db.conn.execute(f"{sql} ORDER BY id DESC", [here.channel])
         by_name = [chat_id for chat_id, name in names if all(word in name.casefold() for word in wanted)]
         found = [*dict.fromkeys(by_name + by_words)]
         unworded = context.call.request.model_copy(update={"arguments": {"query": ""}})
