@@ -51,7 +51,7 @@ class Courier:
     ) -> None:
         budget = Budget(config.messages_per_second)
         self._agent, self._api, self._budget, self._owner = agent, api, budget, owner
-        self._display = Display(api, Shown(agent.journal), agent.outbox.spool, config)
+        self._display = Display(api, Shown(agent.journal), agent.outbox.spool, config, agent.may_sound)
         self._live = Live(CHANNEL, agent)
         self._previewer = Previewer(self._live, self._display, budget, self._note_success)
         self._wake = asyncio.Event()

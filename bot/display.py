@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,7 +51,10 @@ class Change:
 
 
 class Display:
-    def __init__(self, api: Api, shown: Shown, spool: Spool, config: TelegramConfig) -> None:
+    def __init__(
+        self, api: Api, shown: Shown, spool: Spool, config: TelegramConfig, may_sound: Callable[[], bool]
+    ) -> None:
+        self._may_sound = may_sound
         self._api, self._shown, self._spool, self._config = api, shown, spool, config
         self._knows_blocks = True
         self._simplified: set[str] = set()  # keys of the letters whose blocks or album Telegram rejected
@@ -119,7 +123,8 @@ class Display:
             self._shown.forget_losses(change.key)
             raise Trouble(Cause.UNCONFIRMED, tr("Telegram never confirmed it"))
         self._shown.put(slot)
-        where = {"chat_id": chat_id, "disable_notification": not part.notify, **self._thread(change.topic)}
+        silent = not (part.notify and self._may_sound())
+        where = {"chat_id": chat_id, "disable_notification": silent, **self._thread(change.topic)}
         try:
             if part.file:
                 sent = await self._upload(part, where, self._content(part, bool(doubted)))

@@ -7,6 +7,7 @@ from typing import Any
 
 from agent.errors import Problem
 from agent.hosts.processes import MARKER, started_by_lodger
+from agent.language import speak, spoken
 from lodger.lock import try_lock
 from lodger.paths import Paths
 from lodger.wire import request
@@ -41,8 +42,10 @@ async def _perform_here(paths: Paths, name: str, arguments: dict[str, object]) -
     from lodger.service import last_good
     from lodger.service.full_disk import unsaved
 
-    app, _ = last_good.assemble(paths)
-    with contextlib.closing(app.agent.journal):
+    with contextlib.ExitStack() as ending:
+        ending.callback(speak, spoken())  # The app speaks the owner's language; the command line does not.
+        app, _ = last_good.assemble(paths)
+        ending.callback(app.agent.journal.close)
         if not (operation := app.operations[name]).open_to_commands:
             refuse_own_commands()
         try:
