@@ -1,10 +1,13 @@
 """What an earlier release stored opens, whole, in this one."""
 
 import contextlib
+import hashlib
 import sqlite3
 
 import pytest
 
+from agent.actions import Action, Effect
+from agent.commands import classify
 from tests.harness import ROOT
 from tests.tasks import Task, reply_to, shell
 
@@ -36,3 +39,10 @@ def test_a_journal_from_a_newer_release_is_refused_and_left_alone(lodger):
     before = lodger.query("SELECT * FROM log")
     assert "written by a newer lodger" in lodger.command("chat").stderr
     assert lodger.query("SELECT * FROM log") == before
+
+
+def test_a_risky_card_that_waited_over_the_upgrade_is_still_for_its_action():
+    """Release 0.1 sealed only the end of the sentence."""
+    sealed = ("Run a command", "", "rm a", False, "deletes files", "")
+    action = Action("Run a command", Effect.RUN, detail="rm a", risk=classify("rm a").risk)
+    assert action.seal == hashlib.sha256(repr(sealed).encode()).hexdigest()

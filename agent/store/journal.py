@@ -40,14 +40,14 @@ class Journal:
 
     def migrate(self, *schemas: Migrations) -> None:
         for schema in schemas:
-            if schema.pending(self.db):
-                schema.apply(self.db)
-            elif len(schema.applied(self.db)) > len(
-                schema.pending(Database(memory=True, execute_plugins=False))
-            ):
+            known = {each.name for each in schema.pending(Database(memory=True, execute_plugins=False))}
+            if any(each.name not in known for each in schema.applied(self.db)):
                 raise Problem(
                     f"The journal {self.path} was written by a newer lodger. Install that one again."
                 )
+        for schema in schemas:
+            if schema.pending(self.db):
+                schema.apply(self.db)
 
     def close(self) -> None:
         self.db.close()
