@@ -3,8 +3,7 @@
 import functools
 
 from agent import errands
-from agent.hosts.remote import setup
-from agent.hosts.remote.machines import Machines
+from agent.hosts.remote.machines import Machine, Machines
 from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from bot.handlers import removal
@@ -42,7 +41,7 @@ def ssh(visit: Visit, argument: str) -> None:
         case ["remove", name]:
             visit.reply(_confirmation(machines.get(name).name))
         case _:
-            visit.reply(setup.card(machines.get(argument.lower())))
+            visit.reply(_card(machines.get(argument.lower())))
 
 
 @routes.button("addmachine")
@@ -76,9 +75,15 @@ def change(visit: Visit, argument: str) -> None:
             machines.remove(machine)
             visit.redraw(_listing(visit))
         case _:
-            visit.redraw(setup.card(machine))
+            visit.redraw(_card(machine))
 
 
 def _confirmation(name: str) -> Letter:
     text = tr("I forget its host key, and the key or password that I hold for it.")
     return removal.card(name, text, yes=f"ssh:forget:{name}", no=f"ssh:show:{name}")
+
+
+def _card(machine: Machine) -> Letter:
+    from agent.hosts.remote import setup
+
+    return setup.card(machine)

@@ -5,10 +5,8 @@ from collections.abc import Callable
 
 from agent import leftovers
 from agent.hosts import Host
-from agent.hosts.remote import setup
 from agent.hosts.remote.machines import Machines
 from agent.hosts.remote.targets import Distro, Target
-from agent.toolbox import Tool
 from agent.workers import Worker
 from bot.handlers.ssh import routes
 from lodger.app import App
@@ -28,5 +26,6 @@ def attach(app: App) -> None:
 
     agent.hosts.register("ssh", functools.partial(host, "ssh", Machines(agent).server))
     agent.hosts.register("proot", functools.partial(host, "proot", distro))
-    agent.toolbox.add_for_errands(*(Tool(step, housekeeping=True) for step in setup.STEPS))
+    steps = ("add_machine", "review_host_key", "choose_login", "try_login")
+    agent.toolbox.defer_for_errands("agent.hosts.remote.setup", *steps, housekeeping=True)
     app.desk.add(routes)

@@ -117,6 +117,3 @@ def _trusting(title: str, machine: Machine, keys: str) -> Action:
 
 def _saved(context: Context, machine: Machine) -> Result:
     return Result(machine.name, [card(Machines(context.agent).save(machine))])
-
-
-STEPS = (add_machine, review_host_key, choose_login, try_login)
