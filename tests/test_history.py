@@ -1,6 +1,5 @@
 """Whatever is stored, the history that goes out is one that a strict provider accepts."""
 
-import pkgutil
 import random
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from agent.config import ProviderConfig
 from agent.messages import Message, ToolRequest, paired
 from agent.providers.base import Request
-from agent.providers.provider import FORMATS
+from agent.providers.provider import wire_format
 from tests.standins import Model
 from tests.standins.model_formats import Anthropic, Gemini, Responses
 from tests.standins.model_rules import check
@@ -28,7 +27,7 @@ def server(request):
 
 
 def test_any_stored_messages_make_a_valid_history(server):
-    exchange = pkgutil.resolve_name(FORMATS[server.api])
+    exchange = wire_format(server.api)
     for seed in range(500):
         rng = random.Random(seed)
         stored = [

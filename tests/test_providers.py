@@ -1,10 +1,14 @@
 """A provider's faults end in one answer or one notice, and never spoil the chat."""
 
+import asyncio
 import contextlib
 import json
 import sqlite3
 
-from tests.standins import Error, Model, Reply, call, wait_for
+from agent.config import NetworkConfig, ProviderConfig
+from agent.providers.provider import Provider
+from agent.secrets import Secrets
+from tests.standins import KEY, Error, Model, Reply, call, wait_for
 
 
 def ask(lodger, text="hello"):
@@ -119,6 +123,21 @@ def test_an_unreachable_provider_is_reported_once_and_waited_for(lodger, telegra
     model.online()
     telegram.wait("Noted.", timeout=40)
     assert len(telegram.showing("cannot be reached")) == 1
+
+
+async def listed(tmp_path, **settings):
+    provider = Provider("test", ProviderConfig(**settings), NetworkConfig(), Secrets(tmp_path))
+    try:
+        return await provider.models()
+    finally:
+        await provider.close()
+
+
+def test_models_are_listed_at_the_spare_address_if_the_first_is_gone(tmp_path):
+    with Model() as first, Model() as spare:
+        first.offline()
+        urls = {"base_url": f"{first.url}/v1", "spare_url": f"{spare.url}/v1"}
+        assert asyncio.run(listed(tmp_path, api_key=KEY, **urls))
 
 
 def test_the_spare_address_takes_over_from_one_that_is_gone(lodger, model):

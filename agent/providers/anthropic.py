@@ -120,3 +120,6 @@ def _blocks_of(message: Message) -> list[Json]:
 
 def _tool_use(call: ToolRequest) -> Json:
     return {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments or {}}
+
+
+FORMAT = AnthropicExchange

@@ -110,3 +110,6 @@ class GeminiExchange(Exchange):
         names = ("prompt", "cachedContent", "candidates", "thoughts")
         read, cached, said, thought = (self._usage.get(f"{name}TokenCount") or 0 for name in names)
         return replace(reply, input_tokens=read, output_tokens=said + thought, cached_tokens=cached)
+
+
+FORMAT = GeminiExchange

@@ -179,3 +179,6 @@ class ChatExchange(Exchange):
             cached_tokens=details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0,
             cache_write_tokens=details.get("cache_write_tokens") or 0,
         )
+
+
+FORMAT = ChatExchange

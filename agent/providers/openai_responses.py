@@ -107,3 +107,6 @@ class ResponsesExchange(Exchange):
             cached_tokens=details.get("cached_tokens") or 0,
             cache_write_tokens=details.get("cache_write_tokens") or 0,
         )
+
+
+FORMAT = ResponsesExchange

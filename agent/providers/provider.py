@@ -26,12 +26,6 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 
-FORMATS = {
-    "openai-chat": "agent.providers.openai_chat:ChatExchange",
-    "openai-responses": "agent.providers.openai_responses:ResponsesExchange",
-    "anthropic": "agent.providers.anthropic:AnthropicExchange",
-    "gemini": "agent.providers.gemini:GeminiExchange",
-}
 
 JSON = "application/json"
 CONNECT_SECONDS = 20
@@ -41,6 +35,12 @@ KEY_FORM = re.compile(r"[!-~]+")
 
 _UNREACHABLE = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 _GARBLED = (ValueError, LookupError, TypeError, AttributeError)
+
+
+def wire_format(api: str) -> "type[Exchange]":
+    """Each choice for a provider's `api` setting is the `FORMAT` of the module that is named after it."""
+    found: type[Exchange] = pkgutil.resolve_name(f"agent.providers.{api.replace('-', '_')}:FORMAT")
+    return found
 
 
 class Provider:
@@ -112,8 +112,7 @@ class Provider:
 
     @property
     def _format(self) -> "type[Exchange]":
-        found: type[Exchange] = pkgutil.resolve_name(FORMATS[self.config.api])
-        return found
+        return wire_format(self.config.api)
 
     def _headers(self) -> httpx.Headers:
         headers = httpx.Headers({"User-Agent": "lodger", **self._format.headers(self._key)})
@@ -144,7 +143,13 @@ class Provider:
             return await self.client.send(request, stream=stream)
 
     async def models(self) -> list[ModelInfo]:
-        return await self._authorised(self._list_models)
+        before = self._urls[0]
+        try:
+            return await self._authorised(self._list_models)
+        except ProviderError:
+            if self._urls[0] == before:
+                raise
+        return await self._authorised(self._list_models)  # at the spare address
 
     async def _list_models(self) -> list[ModelInfo]:
         from agent.providers.listing import models_in
@@ -153,7 +158,7 @@ class Provider:
             url = self._urls[0] + self._format.models_path
             response = await self._send(self.client.build_request("GET", url, timeout=CONNECT_SECONDS))
             if not response.is_success:
-                raise refusal(response.status_code, self._secrets.mask(response.text))
+                raise self._refusal(response, pictures=False)
             return models_in(response.json())
         except httpx.HTTPError as error:
             raise self._unreachable(error) from None
@@ -209,7 +214,6 @@ class Provider:
         try:
             await self._stream(exchange, on_text)
         except _UNREACHABLE as error:
-            self._urls.reverse()
             raise self._unreachable(error) from None
         except (TimeoutError, httpx.HTTPError) as error:
             if not exchange.finished:
@@ -281,6 +285,7 @@ class Provider:
         )
 
     def _unreachable(self, error: Exception) -> ProviderError:
+        self._urls.reverse()
         return ProviderError(
             Fault.UNREACHABLE,
             tr("{name} cannot be reached ({error}).", name=self.name, error=str(error) or tr("no answer")),
