@@ -9,7 +9,7 @@ from agent.letters import Letter
 from agent.messages import Message
 from agent.models.fallback import forgive
 from agent.steps import delegation
-from agent.steps.calls import OVERTAKEN
+from agent.steps.approval import OVERTAKEN
 from agent.steps.results import withdraw_calls
 from agent.store.calls import CallState
 from agent.store.chats import Chat, name_from

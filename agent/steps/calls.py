@@ -8,29 +8,25 @@ from dataclasses import replace
 
 from agent import leftovers
 from agent.actions import Action, Effect
-from agent.cards import Card
 from agent.core import Agent
 from agent.errors import Problem, Revealing
 from agent.events import Working
-from agent.gate import Ask, Situation, judge
 from agent.hooks import LookAgain
 from agent.language import tr, trn
 from agent.letters import Letter
 from agent.steps import lifecycle
+from agent.steps.approval import consult_gate, show_card
 from agent.steps.results import close_call, show_outcome
 from agent.store.calls import Call, CallState
 from agent.store.chats import Chat
-from agent.store.outbox import new_key
-from agent.store.projects import DEFAULT_ID
 from agent.store.runs import Outcome, Run, RunState
-from agent.text import lines, one_line, sentences
+from agent.text import lines, one_line
 from agent.toolbox import Context, Plan, Result
 
 logger = logging.getLogger(__name__)
 
 WARN_AT_REPEAT, END_AT_REPEAT = 3, 5
 
-OVERTAKEN = "Not run: the owner sent a message first. Read it, and ask again if you still need this."
 SWITCHED = "Not run: the workspace was switched after this call was made. Check that it is still wanted."
 UNKNOWN = (
     "Outcome unknown: lodger was killed or restarted while this ran. It may have had all, part or none "
@@ -57,8 +53,8 @@ async def use(agent: Agent, chat: Chat, run: Run, call: Call, in_turn: bool) -> 
     if overruled(agent, call):
         return
 
-    if plan and (ask := _consult_gate(agent, chat, call, plan.action)):
-        _show_card(agent, chat, call, plan.action, ask, tool.editable)
+    if plan and (ask := consult_gate(agent, chat, call, plan.action)):
+        show_card(agent, chat, call, plan.action, ask, tool.editable)
     elif not in_turn:
         agent.calls.change(call, state=CallState.READY)
     elif plan:
@@ -69,65 +65,6 @@ async def use(agent: Agent, chat: Chat, run: Run, call: Call, in_turn: bool) -> 
             _record(agent, chat, run, call, failure, local=local)
 
 
-def _consult_gate(agent: Agent, chat: Chat, call: Call, action: Action) -> Ask | None:
-    approved = call.state is CallState.APPROVED
-    if approved and call.card and call.card.seal == action.seal:
-        return None
-    if action.question and action.question.secret:
-        return Ask()
-    if action.question:
-        return Ask(
-            tr("Reply to this message to type an answer.")
-            if chat.in_background
-            else tr("You can type an answer.")
-        )
-    tool = call.request.name
-    rules = agent.grants.rules(tool, call.project, chat.schedule_id)
-    marked = agent.log.is_marked(chat)
-    situation = Situation(tool, chat.mode, call.run_id, marked, chat.scheduled, rules, chat.stranger)
-    ask = judge(action, replace(situation, local=agent.log.holds_local_data(chat)))
-    if approved or call.edited:
-        ask = ask or Ask()
-        why = (
-            tr("This changed after you saw it, so look again.")
-            if approved
-            else tr("This is your correction.")
-        )
-        return replace(ask, reason=sentences(why, ask.reason))
-    return ask
-
-
-def _show_card(agent: Agent, chat: Chat, call: Call, action: Action, ask: Ask, editable: str | None) -> None:
-    project = agent.projects.get(chat.project_id)
-    where = "" if project.id == DEFAULT_ID or action.question else f" · {project.name}"
-    card = Card(
-        title=f"{chat.title}\n{action.title}{where}".strip(),
-        subject=action.subject,
-        detail=action.detail,
-        language=action.language,
-        seal=action.seal,
-        reason=sentences(action.remark, ask.reason),
-        always=list(ask.always),
-        this_run=ask.this_run,
-        schedule_id=chat.schedule_id,
-        covers=ask.covers,
-        app=action.app,
-        editable=editable,
-        question=action.question,
-    )
-    with agent.journal.transaction():
-        if call.state is CallState.APPROVED:
-            show_outcome(agent, chat, call, tr("Not run: it changed after you saw it."))
-        if agent.queue.interjections(chat.id):
-            close_call(agent, chat, call, OVERTAKEN, CallState.DENIED)
-            return
-        key = new_key()
-        masked = agent.secrets.mask(card.model_dump_json())
-        agent.calls.change(call, state=CallState.WAITING, card=masked, card_key=key, editing_since=None)
-        picture = agent.outbox.attach("screen.png", action.picture, photo=True) if action.picture else None
-        lifecycle.tell(agent, chat, card.waiting(key, picture), key)
-
-
 async def _run(context: Context, run: Run, plan: Plan, untrusted: bool) -> None:
     assert plan.perform, "a question is answered, never run"
     agent, chat, call, action = context.agent, context.chat, context.call, plan.action
@@ -136,7 +73,7 @@ async def _run(context: Context, run: Run, plan: Plan, untrusted: bool) -> None:
         for prepare in agent.hooks.before_call:
             await prepare(context, action)
         # Meanwhile the owner may also have lowered the mode or revoked a grant.
-        if overruled(agent, call) or _consult_gate(agent, agent.chats.get(chat.id), call, action):
+        if overruled(agent, call) or consult_gate(agent, agent.chats.get(chat.id), call, action):
             return
         agent.calls.change(
             call,
@@ -180,7 +117,7 @@ def _explain(error: Exception) -> Result:
         raise error
     if not isinstance(error, Problem | OSError):
         logger.error("A tool failed", exc_info=error)
-    return Result(tr("Error: {error}", error=error), failed=True)
+    return Result(tr("Error: {error}", error=str(error) or type(error).__name__), failed=True)
 
 
 def _record(
