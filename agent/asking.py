@@ -1,18 +1,17 @@
 """A prompt from a script, and the answer that it got."""
 
-import asyncio
 import time
 
 from agent import controls
 from agent.core import Agent
 from agent.errors import Problem
-from agent.events import Event, Posted, Resting
 from agent.language import tr
 from agent.letters import Address, Letter
 from agent.store.log import Entry
 from agent.store.queue import Prompt
 from agent.store.runs import Outcome, Run, RunState
 from agent.text import cut_middle
+from agent.watching import until
 
 LONGEST_SHOWN = 3000
 
@@ -27,20 +26,8 @@ def ask(agent: Agent, address: Address, text: str, ticket: str) -> None:
 
 async def answer(agent: Agent, ticket: str) -> str:
     """Wait for the end of the run that `ticket` started."""
-    changed = asyncio.Event()
-
-    def hear(event: Event) -> None:
-        if isinstance(event, Posted | Resting):
-            changed.set()
-
-    agent.listeners.append(hear)
-    try:
-        while (text := _answer_so_far(agent, _source(ticket))) is None:
-            changed.clear()
-            await changed.wait()
-    finally:
-        agent.listeners.remove(hear)
-    return text
+    await until(agent, lambda: _answer_so_far(agent, _source(ticket)) is not None)
+    return _answer_so_far(agent, _source(ticket)) or ""
 
 
 def _source(ticket: str) -> str:

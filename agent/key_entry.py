@@ -11,7 +11,7 @@ from agent import errands, redirects, secret_entry
 from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr
-from agent.letters import Address, Button, Letter
+from agent.letters import Address, Button, Letter, in_rows
 from agent.providers import keys, split_model
 from agent.providers.provider import Provider
 from agent.store.chats import Chat
@@ -54,10 +54,6 @@ def _named(agent: Agent, name: str) -> Provider:
     return provider
 
 
-def _rows(buttons: list[Button]) -> list[list[Button]]:
-    return [buttons[start : start + 3] for start in range(0, len(buttons), 3)]
-
-
 def _typed(provider: Provider) -> str:
     """The name of what the owner sent, until it is tested."""
     return f"typed for {provider.name}"
@@ -76,7 +72,10 @@ def command(agent: Agent, chat: Chat, argument: str) -> Letter | None:
             ]
             note = tr("✓ has one. /key NAME remove forgets it.")
             return Letter(
-                title=tr("Keys"), text=tr("Which provider is the key for?"), note=note, buttons=_rows(buttons)
+                title=tr("Keys"),
+                text=tr("Which provider is the key for?"),
+                note=note,
+                buttons=in_rows(buttons, 3),
             )
         case [name]:
             _ask(agent, chat, _named(agent, name))
@@ -123,7 +122,7 @@ def offer(agent: Agent, address: Address, key: str, name: str) -> None:
     buttons = [Button(label=each, data=f"keyfor:{tag} {each}") for each in likely or takers]
     text = tr("That looked like a key, so I took it out of the chat and no model saw it. Use it for:")
     discard = Button(label=tr("Discard"), data=f"keyfor:{tag}")
-    return agent.outbox.post(address, Letter(text=text, buttons=[*_rows(buttons), [discard]]))
+    return agent.outbox.post(address, Letter(text=text, buttons=[*in_rows(buttons, 3), [discard]]))
 
 
 def accept(agent: Agent, chat: Chat, choice: str) -> None:

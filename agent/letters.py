@@ -16,6 +16,10 @@ class Button(BaseModel, frozen=True):
     style: Literal["success", "danger"] | None = None
 
 
+def in_rows(buttons: list[Button], width: int) -> list[list[Button]]:
+    return [buttons[start : start + width] for start in range(0, len(buttons), width)]
+
+
 class Attachment(BaseModel, frozen=True):
     """A file in the outbox's spool. `Outbox.attach` makes one."""
 

@@ -37,8 +37,7 @@ def first_to_keep(messages: Sequence[Message]) -> int:
 
 def without_reasoning(message: Message) -> Message:
     """Reasoning is signed with all that came before it, so it is refused once any of that has changed."""
-    requests = [request.model_copy(update={"replay": {}}) for request in message.requests]
-    return message.model_copy(update={"model": "", "replay": {}, "requests": requests})
+    return message.without_reasoning().model_copy(update={"model": ""})
 
 
 def stubbed(message: Message) -> Message:

@@ -10,7 +10,7 @@ from agent.checkpoints.shadow import ABSENT
 from agent.checkpoints.store import UNDO_UNDER_WAY
 from agent.errors import Problem
 from agent.language import phrase, tr, trn
-from agent.letters import Button, Letter
+from agent.letters import Button, Letter, in_rows
 from agent.projects.floor import PLANNING
 from agent.store.chats import Access
 from agent.text import cut_middle, lines
@@ -139,7 +139,7 @@ class CheckpointTools:
                 title=tr("Versions of {name}", name=place.name),
                 text=lines(*rows[:VERSIONS_SHOWN]),
                 note=tr("Ask me for older ones.") * (len(rows) > VERSIONS_SHOWN),
-                buttons=[buttons[start : start + 2] for start in range(0, len(buttons), 2)],
+                buttons=in_rows(buttons, 2),
             )
             return Result(place.name, [letter])
 

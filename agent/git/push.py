@@ -45,7 +45,7 @@ async def prepare(repository: Repository, remote: str | None = None, branch: str
     tip = await repository.find(HEADS + (name := word(branch) if branch else await repository.branch()))
     if branch and not tip:
         raise Problem(tr("There is no branch named {name}.", name=name))
-    remote = remote or await repository.remote_for(name, f"branch.{name}.pushRemote", "remote.pushDefault")
+    remote = remote or await repository.push_remote_for(name)
     url = without_password(await repository.url_of(remote := word(remote), push=True))
     unsent = (tip, "--not", f"--remotes={remote}", "--")
     listing = await repository.ask("log", "--format=%H %s", *unsent) if tip else ""

@@ -112,6 +112,9 @@ class Repository(Git):
             )
         raise Problem(tr("This repository has no remote. Add one with: git remote add origin URL"))
 
+    async def push_remote_for(self, branch: str) -> str:
+        return await self.remote_for(branch, f"branch.{branch}.pushRemote", "remote.pushDefault")
+
     async def url_of(self, remote: str, push: bool = False) -> str:
         which = ("--push", "--all") if push else ()
         first, *others = (await self.ask("remote", "get-url", *which, "--", word(remote))).split("\n")

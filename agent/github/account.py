@@ -77,8 +77,7 @@ class Account:
                 return found
             raise Problem(tr('Give the repository as OWNER/NAME, not "{name}".', name=one_line(name)))
         repository = await Repository.open(workspace)
-        branch = await repository.probe("branch", "--show-current")
-        remote = await repository.remote_for(branch, f"branch.{branch}.pushRemote", "remote.pushDefault")
+        remote = await repository.push_remote_for(await repository.probe("branch", "--show-current"))
         if found := self.repository_at(without_password(await repository.url_of(remote, push=True))):
             return found
         raise Problem(

@@ -4,12 +4,9 @@ A run has the turn from its first change until it ends or rests, so one that wai
 nobody. A run that waits for a turn gives up those that it has, so no two can wait for each other.
 """
 
-import asyncio
-
 from agent.actions import Action
 from agent.core import Agent
 from agent.driver import next_step_of
-from agent.events import Event, Streamed
 from agent.hooks import LookAgain
 from agent.language import tr
 from agent.letters import Button, Letter
@@ -19,6 +16,7 @@ from agent.steps.calls import overruled
 from agent.store.chats import Chat
 from agent.store.projects import Project
 from agent.toolbox import Context
+from agent.watching import until
 
 
 async def take(context: Context, action: Action) -> None:
@@ -53,12 +51,7 @@ def _rival(context: Context, project: Project) -> Chat | None:
 
 async def _wait(context: Context, project: Project, rival: Chat) -> None:
     agent, chat, run_id = context.agent, context.chat, context.call.run_id
-    key, news = f"turn:{run_id}", asyncio.Event()
-
-    def hear(event: Event) -> None:
-        if not isinstance(event, Streamed):
-            news.set()
-
+    key = f"turn:{run_id}"
     text = (
         tr("Waiting for its turn: {chat} is changing {project}.", chat=rival.title, project=project.name)
         if rival.title
@@ -66,11 +59,7 @@ async def _wait(context: Context, project: Project, rival: Chat) -> None:
     )
     stop = Button(label=tr("Stop"), data=f"stop:{run_id}")
     agent.outbox.post(chat.address, Letter(title=chat.title, text=text, buttons=[[stop]]), key)
-    agent.listeners.append(hear)
     try:
-        while _rival(context, project) and not overruled(agent, context.call):
-            await news.wait()
-            news.clear()
+        await until(agent, lambda: not _rival(context, project) or overruled(agent, context.call))
     finally:
-        agent.listeners.remove(hear)
         agent.outbox.revise(chat.address, Letter(), key)

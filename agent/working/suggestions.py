@@ -4,6 +4,7 @@ import json
 import re
 
 from agent.errors import Problem
+from agent.text import decoded
 from agent.tools.places import script
 from agent.working.saved import MAX_CHECKS
 from agent.workspace import Workspace
@@ -35,7 +36,7 @@ async def detect(workspace: Workspace) -> list[str]:
             content = await workspace.host.read((await workspace.locate_file(name)).path, MAX_BYTES)
         except (Problem, OSError):  # One odd file must not cost the other suggestions.
             return ""
-        return (content or b"").decode("utf-8-sig", "replace")
+        return decoded(content or b"")
 
     def runner(by_file: dict[str, str], usual: str) -> str:
         return next((each for name, each in by_file.items() if name in names), usual)

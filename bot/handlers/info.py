@@ -6,10 +6,10 @@ import time
 from agent import controls
 from agent.errors import Problem
 from agent.language import phrase, tr
-from agent.letters import Button, Letter
+from agent.letters import Button, Letter, in_rows
 from agent.store.queue import Prompt
 from agent.text import lines
-from bot.handlers.visit import Routes, Visit, back, in_rows
+from bot.handlers.visit import Routes, Visit, back
 
 routes = Routes()
 

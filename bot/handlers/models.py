@@ -9,7 +9,7 @@ from agent.config import NetworkConfig
 from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr, trn
-from agent.letters import Button, Letter
+from agent.letters import Button, Letter, in_rows
 from agent.models import catalogue, fallback, known
 from agent.models.known import Model
 from agent.models.meter import FREE, prices_of
@@ -19,7 +19,7 @@ from agent.providers.provider import Provider
 from agent.text import lines, one_line
 from bot.handlers.paging import page_of
 from bot.handlers.usage import short
-from bot.handlers.visit import Visit, in_rows, number
+from bot.handlers.visit import Visit, number
 
 LONGEST_QUERY = 44  # bytes: it rides in the buttons that turn the page
 MOST_FAVOURITES = 12

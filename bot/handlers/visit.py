@@ -116,10 +116,6 @@ def back(data: str) -> Button:
     return Button(label=f"‹ {tr('Back')}", data=data)
 
 
-def in_rows(buttons: list[Button], width: int) -> list[list[Button]]:
-    return [buttons[start : start + width] for start in range(0, len(buttons), width)]
-
-
 def number(argument: str) -> int:
     """The id in a button's data, which a client is free to make up."""
     if not (argument.isascii() and argument.isdigit() and len(argument) < 18):

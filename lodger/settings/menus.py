@@ -10,11 +10,11 @@ from dataclasses import replace
 from agent.config import Mode
 from agent.errors import Problem
 from agent.language import tr
-from agent.letters import Button, Letter
+from agent.letters import Button, Letter, in_rows
 from agent.store.outbox import new_key
 from agent.text import lines, one_line
 from bot.handlers.settings import announcement
-from bot.handlers.visit import SETTINGS_KEY, Visit, back, in_rows
+from bot.handlers.visit import SETTINGS_KEY, Visit, back
 from device.termux import on_phone
 from lodger.app import App
 from lodger.features.voice import settings_of
