@@ -22,13 +22,14 @@ _JOINERS = dict.fromkeys((0x200C, 0x200D))  # Persian and emoji need these hidde
 
 
 def are_wanted(agent: Agent, chat: Chat) -> bool:
-    """Only where the owner can tap one, and talk on."""
-    return agent.config.suggestions and chat.channel == "telegram" and not (chat.scheduled or chat.parent_id)
+    return agent.config.suggestions and chat.channel == "telegram" and not chat.in_background
 
 
 def offer(agent: Agent, chat: Chat, suggested: Sequence[str]) -> list[list[Button]]:
     """None where other people's text may have dictated them, and none that a button would not show whole."""
-    if not (suggested and are_wanted(agent, chat)) or chat.stranger or agent.log.is_marked(chat):
+    # A side question is asked for them too, to share its parent's cached prompt, but nobody talks on there.
+    wanted = suggested and are_wanted(agent, chat) and not chat.parent_id
+    if not wanted or chat.stranger or agent.log.is_marked(chat):
         return []
     texts = dict.fromkeys(agent.secrets.mask(" ".join(each.split())) for each in suggested)
     legible = [each for each in texts if 0 < len(each) <= LONGEST and each.translate(_JOINERS).isprintable()]

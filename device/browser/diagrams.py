@@ -62,7 +62,8 @@ async def draw(
         pictures, trouble = [], lines(tr("The diagram stays as code."), str(error))
 
     drawn = [(block, picture) for block, picture in zip(found, pictures, strict=False) if picture]
-    rows, photos = re.split(r"\r\n?|\n", answer.markdown), []
+    rows = re.split(r"\r\n?|\n", answer.markdown)
+    photos: list[Letter] = []
     for number, (block, picture) in reversed([*enumerate(drawn, 1)]):
         assert block.map
         name, (first, end) = tr("Diagram {number}", number=number), block.map
