@@ -105,7 +105,7 @@ def test_messages_that_a_normal_command_prints_mark_the_chat(lodger, phone):
 
 @pytest.fixture
 def limits(monkeypatch):
-    """Android's two limits, behind `dumpsys` and `settings`."""
+    """Android's two limits, behind `dumpsys` and `settings`, and the list of Termux's apps."""
     state = SimpleNamespace(exempt=[], settings={})
 
     def dumpsys(_, call):
@@ -120,7 +120,10 @@ def limits(monkeypatch):
             (state.settings[table, name],) = value
         return f"{state.settings.get((table, name), 'null')}\n" * (verb == "get")
 
-    for run in (dumpsys, settings):
+    def pm(_, call):
+        return "package:com.termux\n"
+
+    for run in (dumpsys, settings, pm):
         monkeypatch.setitem(PROGRAMS, f"system:{run.__name__}", Program(run, False, lambda _: False))
     return state
 
@@ -166,8 +169,8 @@ def test_the_command_line_reads_and_lifts_the_limits_with_no_service(limits, lod
     for name, value in lodger.env.items():
         monkeypatch.setenv(name, value)
     before, _, after = (
-        asyncio.run(perform(Paths.find(), name)) for name in ("read_limits", "lift_limits", "read_limits")
+        asyncio.run(perform(Paths.find(), name)) for name in ("android_state", "lift_limits", "android_state")
     )
-    assert (before["backend"], before["child monitor"], before["exempt"]) == ("rish", "null\n", "")
-    assert after["child monitor"] == "false\n" and ",com.termux," in after["exempt"]
+    assert (before["backend"], before["child monitor"], before["exempt apps"]) == ("rish", "null\n", "")
+    assert after["child monitor"] == "false\n" and ",com.termux," in after["exempt apps"]
     assert not any(alive(each.pid) for each in android.shells)

@@ -422,3 +422,14 @@ def test_schedules_follow_the_phones_zone_unless_pinned(lodger, telegram, phone)
     phone.props["persist.sys.timezone"] = "Asia/Tokyo"
     wait_for(lambda: lodger.query("SELECT 1 FROM schedules WHERE timing LIKE '%Tokyo%'"))
     assert "T08:00:00+09:00" in order(lodger, "show 1") and "T08:00:00+01:00" in order(lodger, "show 2")
+
+
+def test_a_twin_is_one_that_is_active_and_has_the_options_asked_for(lodger):
+    lodger.start()
+    for words in ["add reminder manual: stretch", "add reminder every 1h: stretch"] * 2:
+        order(lodger, words)
+    assert lodger.query("SELECT count(*) FROM schedules")[0][0] == 2
+    order(lodger, "edit 2 quiet 22-7")
+    assert "Schedule 2" in order(lodger, "add reminder every 1h: stretch")
+    order(lodger, "pause 2")
+    assert "Schedule 3" in order(lodger, "add reminder every 1h: stretch")

@@ -217,3 +217,11 @@ def test_screenshots_go_to_the_model_scaled_and_to_the_owner_whole(lodger, teleg
     assert sizes == [(576, 1280), (800, 400)]
     reply_to(lodger, "/screen")
     assert [each.document for each in telegram.messages if each.is_photo] == [screen.png()]
+
+
+def test_an_app_with_two_icons_opens_without_androids_chooser(lodger, telegram, screen):
+    screen.apps[TRANSIT].second_icon = True
+    lodger.start()
+    task = Script(lodger, call("open_app", name="transit"))
+    decide(telegram, screen, TRANSIT)
+    assert "Plan a trip" in task.results()[0]

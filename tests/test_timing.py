@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from agent.errors import Problem
+from agent.language import speak, tr
+from agent.text import weekday
 from scheduler.store import first_due
 from scheduler.timing import Timing
 
@@ -88,3 +90,19 @@ def test_travel_neither_doubles_nor_drops_a_day(cron, zone, expected):
     now = datetime(2027, 6, 1, 9, 30, tzinfo=BERLIN).timestamp()
     moved, due = timing(cron=cron).moved(ZoneInfo(zone), next(timing(cron=cron).after(now)), now)
     assert moved.shown(due) == expected
+
+
+def test_cron_lines_are_put_into_words_outside_english(request):
+    request.addfinalizer(lambda: speak("en"))
+    speak("ru")
+    weekend = f"{weekday(5)}, {weekday(6)}"
+    for line, words in {
+        "5 8 * * *": tr("Every day at {time}", time="08:05"),
+        "0 8 * * sun,6": tr("At {time} on {weekdays}", time="08:00", weekdays=weekend),
+        "0 8 15 * *": tr("At {time} on day {day} of each month", time="08:00", day=15),
+        **{
+            rule: tr("By the cron rule {rule}", rule=rule)
+            for rule in ("0 8 15 * 1", "0 8 * * 1#2", "0 8 * * 5L", "*/5 * * * *", "0 8 * 3 *")
+        },
+    }.items():
+        assert str(timing(cron=line)) == f"{words} (Europe/Berlin)"

@@ -8,6 +8,7 @@ from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.language import tr
 from agent.store.calls import CallState
+from agent.text import sentences
 from agent.toolbox import Context, Plan
 from device.screen import floor, trail
 from device.screen.display import Differs, Display
@@ -99,7 +100,7 @@ def planned(context: Context, action: Action, work: Work, tool: str, replay: dic
                 await work()
             finally:
                 display.shared.actions += 1
-            summary = " ".join(filter(None, [action.title, action.subject, action.detail]))
+            summary = sentences(action.title, action.subject, action.detail)
             trail.extend(context, trail.Step(tool=tool, arguments=replay, app=action.app, summary=summary))
             if context.chat.errand:  # No model reads the result, and a look takes seconds.
                 return "Done."

@@ -1,4 +1,4 @@
-"""Reading and lifting the two Android limits that get lodger killed or cut off."""
+"""Lifting the two Android limits that get lodger killed or cut off."""
 
 from agent.errors import Problem
 from agent.language import tr
@@ -8,19 +8,6 @@ from device.shizuku.privileged import Privileged
 APPS = ("com.termux", "com.termux.api", "com.termux.boot", "moe.shizuku.privileged.api")
 NO_LIMIT = str(2**31 - 1)
 SECONDS = 20
-
-READINGS = {
-    "wake locks": "dumpsys power | grep -E 'Wake Locks: |_WAKE_LOCK +.termux:'",
-    "exempt": "dumpsys deviceidle whitelist",
-    "child limit": "dumpsys activity settings | grep max_phantom_processes",
-    "child monitor": f"settings get global {CHILD_MONITOR}",
-}
-
-
-async def read(shell: Privileged) -> dict[str, str]:
-    """What each of `READINGS` prints, and under "backend", which one answered."""
-    ran = {name: await shell.run(command, seconds=SECONDS) for name, command in READINGS.items()}
-    return {name: each.text for name, each in ran.items()} | {"backend": ran["exempt"].backend}
 
 
 async def lift(shell: Privileged) -> str:

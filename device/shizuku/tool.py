@@ -15,6 +15,7 @@ from agent.commands.syntax import MAX_DEPTH, UnparsableError, parse
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.store.projects import LOCAL
+from agent.text import sentences
 from agent.toolbox import Context, Plan, Result
 from agent.tools.output import Transcript
 from agent.tools.shell import command_result, describe_command
@@ -126,7 +127,7 @@ async def _privileged(context: Context, command: str, timeout: int, access: Acce
         plain,
         title=tr("Run a command with {access} access", access=access),
         effects=Effect.RUN | Effect.DEVICE,
-        risk=" ".join(dict.fromkeys(filter(None, [tr(_RIGHTS[access]), plain.risk]))),
+        risk=sentences(*dict.fromkeys([tr(_RIGHTS[access]), plain.risk])),
         exact=f"[{access}] {plain.exact}" if plain.exact and access is Access.SHIZUKU else None,
         prefixes=(),
     )

@@ -74,14 +74,8 @@ def _attach_privileged(app: App) -> None:
 
         return await lift(shell)
 
-    async def read_limits() -> dict[str, str]:
-        from device.shizuku.limits import read
-
-        return await read(shell)
-
     app.agent.toolbox.add(Tool(tool.shell, editable="command"))
     app.agent.toolbox.add_for_errands(*errands.TOOLS)
     app.agent.hooks.guards.append(tool.guard)
     app.operations["lift_limits"] = Operation(lift_limits)
-    app.operations["read_limits"] = Operation(read_limits, open_to_commands=True)  # /doctor runs in a child.
     app.desk.add(access.routes)

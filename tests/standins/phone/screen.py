@@ -52,6 +52,7 @@ class App:
     pages: dict  # by name, each a list of views; the first is where it starts
     schemes: tuple = ()  # of the links that it takes
     icon: bool = True
+    second_icon: bool = False
     history: list = field(default_factory=list)
     scrolled: int = 0
     focus: View | None = None

@@ -151,7 +151,7 @@ def resolve_activity(phone, arguments):
     match _takers(phone, _intent(arguments)):
         case []:
             return "No activity found\n"
-        case [package]:
+        case [package] if not screen_of(phone).apps[package].second_icon:
             return _brief(f"{package}/.Main")
     return _brief("android/com.android.internal.app.ResolverActivity")
 
