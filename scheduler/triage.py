@@ -131,7 +131,7 @@ class Triage:
         require_clearance(agent, author := schedule.model or agent.config.model)
         model, run = look_up(agent, author), agent.runs.get(context.call.run_id)
         if excess := next(meter.excesses(context.chat, run, model), None):
-            raise Problem(excess.text.removesuffix(tr("Continue allows that much again.")).strip())
+            raise Problem(excess.reached)
         listing = lines(*(f"{number}. {_line(each)}" for number, each in enumerate(batch, 1)))
         system = INSTRUCTIONS.format(matters=json.dumps(schedule.prompt, ensure_ascii=False))
         request = Request(model.info.id, author, system, [Message(role="user", text=listing)], tools=[])

@@ -68,7 +68,11 @@ def amount(value: float, unit: str) -> str:
 class Excess(NamedTuple):
     fact: str  # holds how much had been used when the owner last said to go on
     used: float
-    text: str
+    reached: str
+
+    @property
+    def text(self) -> str:
+        return sentences(self.reached, tr("Continue allows that much again."))
 
 
 class Meter:
@@ -138,7 +142,7 @@ class Meter:
                 text = tr(
                     wording, used=amount(used, unit), limit=amount(limit, unit), setting=f"limits.{name}"
                 )
-                yield Excess(fact, used, sentences(text, tr("Continue allows that much again.")))
+                yield Excess(fact, used, text)
 
     def extend(self, chat: Chat, run: Run, model: Model) -> None:
         for excess in self.excesses(chat, run, model):
