@@ -40,7 +40,12 @@ def at_every_commit(acts, tally):
                     if act is first_start:
                         break
         if tally["kills"] == kills or tally[STUCK]:
-            return spared
+            return
+
+
+def whole_matrix(tally):
+    at_every_commit([first_start], tally)  # apart, since each of its kills takes a new home
+    at_every_commit(ACTS, tally)
 
 
 def _play_with_a_fuse(owner, act, spared):
@@ -130,7 +135,7 @@ def main():
     parser.add_argument("--only", choices=["commits", "random"])
     options, failed = parser.parse_args(), False
     for name, title, run in [
-        ("commits", "Before and after every commit", lambda t: at_every_commit((first_start, *ACTS), t)),
+        ("commits", "Before and after every commit", whole_matrix),
         ("random", f"At random, seed {options.seed}", lambda t: at_random(options.kills, options.seed, t)),
     ]:
         if options.only in (None, name):
