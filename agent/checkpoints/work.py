@@ -9,9 +9,10 @@ from agent.checkpoints.shadow import ABSENT, Change, Shadow
 from agent.checkpoints.store import Checkpoint, shown, within
 from agent.core import Agent
 from agent.errors import Problem
-from agent.language import phrase, spoken, tr
+from agent.language import phrase, tr
 from agent.store.chats import Chat
 from agent.text import lines, sentences
+from agent.text import moment as in_words
 from agent.tools.entries import locate_entry
 
 LISTED = 12
@@ -107,8 +108,7 @@ async def _add(work: Work, checkpoint: Checkpoint) -> None:
 
 
 def moment(agent: Agent, at: float) -> str:
-    layout = "%a %d %b %H:%M" if spoken() == "en" else "%Y-%m-%d %H:%M"  # The names are only in English.
-    return datetime.fromtimestamp(at, agent.zone).strftime(layout)
+    return in_words(datetime.fromtimestamp(at, agent.zone))
 
 
 def listing(names: list[str]) -> str:

@@ -17,7 +17,9 @@ CONFIRMS = re.compile(
     r"|[确確][定认認]|[是好]的?$|继续|繼續|下一步|提交|[发發]送|同意|接受|[删刪]除",
     re.I,
 )
-SUBSCRIBES = re.compile(r"subscribe|подписаться|оформить подписку|اشتر[ا]?ك|(ber)?langganan|订阅|訂閱|(立即)?开通", re.I)
+SUBSCRIBES = re.compile(
+    r"subscribe|подписаться|оформить подписку|اشترا?ك|(ber)?langganan|订阅|訂閱|(立即)?开通", re.I
+)
 
 _ENDS_ACCOUNT = (
     r"(delete|close|deactivate|remove)( \w+){0,2} account|konto (löschen|schließen)"

@@ -42,8 +42,8 @@ class Adb:
         if "Successfully paired" not in said:
             raise Problem(
                 tr(
-                    "Pairing failed ({reason}). The code and the port change when you leave Settings, so keep "
-                    "it open in split screen.",
+                    "Pairing failed ({reason}). The code and the port change when you leave Settings, so "
+                    "keep it open in split screen.",
                     reason=one_line(said.rpartition("code: ")[2], 120),
                 )
             )
