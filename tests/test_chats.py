@@ -284,3 +284,20 @@ def test_a_long_fork_and_an_erasure_go_on_after_a_kill(lodger, telegram):
     change("UPDATE chats SET shelf = 'erasing' WHERE id = 1; DELETE FROM log WHERE id < 500")
     lodger.start()
     wait_for(lambda: lodger.query("SELECT chat_id, count(*) FROM log GROUP BY chat_id") == [(3, 20_002)])
+
+
+def test_a_long_list_is_paged_and_a_chat_comes_back_from_its_shelves(lodger, telegram):
+    lodger.start()
+    for number in range(9):
+        telegram.say("/new")
+        telegram.say(f"/title Chat {number}")
+    menu = last_after(lodger, "/chats")
+    press(lodger, menu, "Next")
+    assert menu.labels[:2] == ["Chat 0", "‹ Previous"]
+    press(
+        lodger, menu, "Chat 0", "Pin", "Unpin", "Archive", "Back", "Back", "Archived", "Chat 0", "Unarchive"
+    )
+    press(lodger, menu, "Continue here", "Chats", "Next")
+    assert menu.labels[0] == "● Chat 0"
+    assert "New chat" in press(lodger, menu, "Chat 0", "Archive")
+    assert "no answer" in press(lodger, menu, "Fork")

@@ -138,7 +138,7 @@ class Chats:
         sql = (
             "SELECT id, (SELECT max(id) FROM log WHERE chat_id = chats.id) AS latest FROM chats"
             f" WHERE {OWNERS} AND channel = ? AND shelf IN ({', '.join('?' * len(shelves))})"
-            " AND (latest OR name != '') ORDER BY shelf != 'pinned', latest DESC"
+            " AND (latest OR name != '') ORDER BY shelf != 'pinned', latest DESC, id DESC"
         )
         return self._journal.column(sql, channel, *shelves)
 

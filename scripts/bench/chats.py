@@ -23,11 +23,18 @@ from tests.harness import Lodger
 from tests.standins import Model, Telegram
 
 HERE = Address("telegram")
-CHATS, LONG, TURNS = 1000, 10_000, 20
+CHATS, LONG, TURNS = 1000, 10_000, 9
 ORDERS = (
     *("/chats", "chats:list:60", "chats:archived:0", "chats:show:1", "chats:pin:1", "chats:answers:1:0"),
     *("chats:export:1", "chats:delete:1", "chats:enter:1", "/title Long", "/queue", "/status", "/memory"),
-    *("/btw why?", "/chats word7", "/chats word7", "chats:export:1:markdown", "chats:export:1:json"),
+    *(
+        "/btw why?",
+        "/btw why?",
+        "/chats word7",
+        "/chats word7",
+        "chats:export:1:markdown",
+        "chats:export:1:json",
+    ),
     *(f"chats:fork:1:{LONG}", "erase"),
 )
 
@@ -84,6 +91,7 @@ def turn(lodger: Lodger) -> float:
         lodger.telegram.say("hello")
         lodger.settle()
         costs.append((used() - before) / 1e6)
+    assert not lodger.query("SELECT 1 FROM runs WHERE state != 'ended'"), "A run was parked."
     return statistics.median(costs)
 
 
