@@ -2,13 +2,12 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from telegram import InputFile
+from telegram import InputFile, InputMediaPhoto
 
 from agent.language import tr
 from agent.letters import Attachment, Letter
@@ -148,24 +147,23 @@ class Display:
         size = sum(len(file) if isinstance(file, bytes) else file.size for file in files)
         patience = UPLOAD_SECONDS + size / SLOWEST_UPLOAD
         with contextlib.ExitStack() as opened:
-            uploads = {f"file{n}": self._open(file, part.name, opened) for n, file in enumerate(files)}
-            if not part.album:
+            first, *rest = (self._open(file, part, opened) for file in files)
+            if not rest:
                 form = self._form(part)
-                fields = where | caption | {form: uploads["file0"]}
-                return await self._api.call(f"send{form.title()}", patience, **fields)
-            media = [{"type": "photo", "media": f"attach://{name}"} for name in uploads]
-            media[0] |= {name: value for name, value in caption.items() if value}
-            fields = where | uploads | {"media": json.dumps(media)}  # PTB expects its own objects in a list.
-            return (await self._api.call("sendMediaGroup", patience, **fields))[0]
+                return await self._api.call(
+                    f"send{form.title()}", patience, **where, **caption, **{form: first}
+                )
+            media = [InputMediaPhoto(first, **caption), *map(InputMediaPhoto, rest)]
+            return (await self._api.call("sendMediaGroup", patience, **where, media=media))[0]
 
-    def _open(self, file: Attachment | bytes, name: str, opened: contextlib.ExitStack) -> InputFile:
+    def _open(self, file: Attachment | bytes, part: Part, opened: contextlib.ExitStack) -> InputFile:
         if isinstance(file, bytes):
-            return InputFile(file, name)
+            return InputFile(file, part.name)
         try:
             source = opened.enter_context(self._spool.path(file).open("rb"))
         except OSError:
             raise Trouble(Cause.REJECTED, tr("lodger's copy of the file is gone")) from None
-        return InputFile(source, file.name, read_file_handle=False)  # streamed, not loaded
+        return InputFile(source, file.name, attach=bool(part.album), read_file_handle=False)  # streamed
 
     def _form(self, part: Part) -> str:
         if not isinstance(part.file, Attachment) or part.cargo in self._as_documents:

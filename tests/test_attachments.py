@@ -120,7 +120,7 @@ def test_a_letter_that_cannot_be_drawn_or_read_is_stepped_over(lodger, telegram,
     post(lodger, "damaged", text="x")
     with contextlib.closing(sqlite3.connect(lodger.state / "journal.db")) as journal, journal:
         journal.execute("UPDATE outbox SET letter = '{'")
-    broken = "import bot.parts, lodger.cli; bot.parts.markdown.render = None; lodger.cli.main()"
+    broken = "import bot.parts, lodger.cli; bot.markdown._parser = None; lodger.cli.main()"
     lodger.program = [sys.executable, "-P", "-c", broken]
     lodger.start()
     telegram.say("hello")

@@ -39,7 +39,7 @@ def test_a_send_of_unknown_outcome_is_repeated_once_and_marked(lodger, telegram)
 
 def test_a_refused_message_holds_up_nothing_and_can_be_sent_again(lodger, telegram):
     lodger.start()
-    telegram.fail("sendMessage", Refuse(400, "Bad Request: no"), times=None, when=holding("/schedules"))
+    telegram.fail("sendMessage", Refuse(400, "Bad Request: no"), times=None, when=holding("/status"))
     telegram.say("/help")
     notice = telegram.wait("may not have reached you", button="Send again")
     telegram.say("hello")
@@ -47,10 +47,10 @@ def test_a_refused_message_holds_up_nothing_and_can_be_sent_again(lodger, telegr
 
     telegram.heal()
     telegram.tap(notice, "Send again")
-    telegram.wait("/schedules")
+    telegram.wait("/status")
     again = telegram.tap(notice, "Send again")
     assert wait_for(lambda: telegram.toasts.get(again)) == "Already sent again"
-    assert len(telegram.showing("/schedules")) == 1
+    assert len(telegram.showing("/status")) == 1
 
 
 def test_a_card_that_cannot_be_shown_is_refused(lodger, telegram, model):

@@ -101,7 +101,8 @@ class Outbox:
 
     def drop_attachment(self, envelope: Envelope, note: str) -> None:
         """Let the letter go on without its file."""
-        changes = {"attachment": None, "album": [], "note": f"{envelope.letter.note}\n{note}".strip()}
+        note = f"{envelope.letter.note}\n{note}".strip()
+        changes: dict[str, object] = {"attachment": None, "album": [], "note": note}
         self._journal.update("outbox", envelope.id, letter=envelope.letter.model_copy(update=changes))
         self._release(envelope)
 
