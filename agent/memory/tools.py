@@ -94,7 +94,7 @@ async def forget_memory(context: Context, number: Number) -> Plan:
         return "Forgotten."
 
     action = Action(
-        tr("Forget"), Effect.STANDING, f"#{number}", memory.text, risk=tr("deletes a memory for good")
+        tr("Forget"), Effect.STANDING, f"#{number}", memory.text, risk=tr("It deletes a memory for good.")
     )
     return Plan(action, perform)
 
