@@ -70,7 +70,7 @@ def _help(visit: Visit, wanted: str) -> Letter:
     if wanted in topics:
         title, listed = topics[wanted]
         text = lines(*(f"{name}: {summary}" for name, summary in listed.items()))
-        return Letter(title=title, text=text, buttons=[[back("help:")]])
+        return Letter(title=title, text=text, buttons=[[back("help:home")]])
     return Letter(
         text=lines(
             tr("Write what you want done. You can add to it while I work.") + "\n",
@@ -90,4 +90,6 @@ def help_(visit: Visit, topic: str) -> None:
 
 @routes.button("help")
 def open_topic(visit: Visit, topic: str) -> None:
+    if topic not in (*TOPICS, "other", "home"):
+        raise Problem(tr("This button no longer works."))
     visit.redraw(_help(visit, topic))

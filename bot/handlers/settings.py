@@ -85,6 +85,6 @@ def mode(visit: Visit, name: str) -> None:
 
 @routes.button("mode")
 def pick_mode(visit: Visit, name: str) -> None:
-    if name:
+    if name != "show":
         _set_mode(visit, name)
     visit.redraw(_modes(visit))

@@ -30,6 +30,8 @@ def status(visit: Visit, _: str) -> None:
 
 @routes.button("status")
 def turn(visit: Visit, page: str) -> None:
+    if page not in ("glance", "details"):
+        raise Problem(tr("This button no longer works."))
     if reading := _battery_readings.pop(visit.key or "", None):
         reading.cancel()
     if page == "details":
@@ -89,7 +91,7 @@ def _details(visit: Visit) -> Letter:
         tr("Time zone: {zone}", zone=visit.agent.zone.key),
         _reports(visit),
     )
-    return Letter(title=tr("Status"), text=text, buttons=[[back("status:")]])
+    return Letter(title=tr("Status"), text=text, buttons=[[back("status:glance")]])
 
 
 def _reports(visit: Visit) -> str:

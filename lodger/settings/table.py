@@ -159,7 +159,7 @@ SETTINGS = {
 LINKS = {
     "model": Link(phrase("Model"), "model:home"),
     "thinking": Link(phrase("Thinking"), "model:this"),
-    "mode": Link(phrase("Mode"), "mode:"),
+    "mode": Link(phrase("Mode"), "mode:show"),
     "grants": Link(phrase("Always allowed"), "grants:0"),
     "voice": Link(phrase("Voice"), "set:voice"),
     "research": Link(phrase("Research depth"), "depth:"),
