@@ -8,7 +8,6 @@ import resource
 import socket
 import sqlite3
 import subprocess
-import sys
 import time
 from urllib.parse import urlsplit
 
@@ -33,11 +32,6 @@ def change_fact(lodger, name, change):
     with contextlib.closing(sqlite3.connect(lodger.state / "journal.db")) as journal, journal:
         value = json.dumps(change(json.loads(value)))
         journal.execute("UPDATE facts SET value = ? WHERE name = ?", [value, name])
-
-
-def with_code(lodger, code):
-    """Run `code` in the service's process before it starts."""
-    lodger.program = [sys.executable, "-P", "-c", f"{code}\nfrom lodger.cli import main\nmain()"]
 
 
 def test_after_a_kill_one_report_tells_the_gap_and_what_became_of_the_work(lodger, phone, telegram, model):
@@ -228,7 +222,7 @@ def test_a_schedule_that_cannot_be_saved_is_not_confirmed_until_it_is(lodger, te
 
 def test_sigterm_ends_it_and_a_command_that_ignores_sigterm(lodger, telegram):
     # A thread that never ends, as in a name lookup that gets no answer.
-    with_code(lodger, "import threading; threading.Thread(target=threading.Event().wait).start()")
+    lodger.plant("import threading; threading.Thread(target=threading.Event().wait).start()")
     lodger.start(mode="full")
     Task(lodger, shell("trap '' TERM; echo $$ >draft; mv draft pid; sleep 100"))
     wait_for((lodger.workspace / "pid").exists)
@@ -254,7 +248,7 @@ bot.courier.Courier.run = run
 
 
 def test_a_part_that_fails_is_reported_once_and_stops_nothing_else(lodger, telegram):
-    with_code(lodger, FAULTY_FEATURE)
+    lodger.plant(FAULTY_FEATURE)
     lodger.start()
     wait_for(lambda: "task failed, and will be tried again (2 times so far)" in lodger.output)
     assert "Noted." in reply_to(lodger, "hello")
@@ -290,7 +284,7 @@ sys.addaudithook(refuse_tmp)
 
 
 def test_it_needs_no_tmp_hard_links_or_zone_files_and_takes_the_phones_zone(lodger, phone, model):
-    with_code(lodger, LIKE_TERMUX)
+    lodger.plant(LIKE_TERMUX)
     lodger.env["PYTHONTZPATH"] = ""
     phone.props["persist.sys.timezone"] = "Asia/Kathmandu"
     lodger.configure(agent={"timezone": None}).start(mode="auto")
