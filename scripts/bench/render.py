@@ -1,4 +1,4 @@
-"""The time to draw an answer, in both forms, at two sizes. Linear time makes the ratio 2.
+"""The time to draw a 100 KB answer in both forms, and how it grows at twice the size: x2 is linear.
 
 The chat gets an answer this long as a file, so that limit is lifted here.
 Run it from the repository's root: python -m scripts.bench.render
@@ -12,7 +12,7 @@ import timeit
 from agent.letters import Letter
 from bot import parts
 
-SIZES = 50_000, 100_000
+SIZES = 100_000, 200_000
 MAX_RATIO = 3
 SHAPES = {  # an opening, and what is repeated after it
     "prose": ("", "Some **bold** words, `code` and a [link](https://example.com) in a sentence.\n\n"),
@@ -50,7 +50,7 @@ def main():
             texts = (f"# Title\n\n{opening}{unit * (size // len(unit))}" for size in SIZES)
             small, large = (seconds(text, form == "blocks") for text in texts)
             worst = max(worst, large / small)
-            print(f"  {form} {large * 1000:6.0f} ms, x{large / small:4.1f}", end="", flush=True)
+            print(f"  {form} {small * 1000:6.0f} ms, x{large / small:4.1f}", end="", flush=True)
         print()
     sys.exit(worst > MAX_RATIO)
 
