@@ -102,7 +102,7 @@ def test_an_update_that_crashes_at_start_is_rolled_back_with_the_journal_whole(l
     telegram.say("/status")
     lodger.start()  # as the supervisor does
     telegram.wait("2.2 crashed as it started, so I rolled back to 1.0")
-    telegram.wait("last poll")
+    telegram.wait("Status", button="Details")
     assert (install.running, install.versions, whole()) == ("1.0", ["1.0"], before)
     assert lodger.query("PRAGMA integrity_check") == [("ok",)]
     waiting.tap("Approve")
