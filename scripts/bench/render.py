@@ -1,4 +1,4 @@
-"""The time to draw a 100 KB answer in both forms, and how it grows at twice the size: x2 is linear.
+"""The time to draw a 100 KB answer in both forms, against one of 25 KB: x4 is linear.
 
 The chat gets an answer this long as a file, so that limit is lifted here.
 Run it from the repository's root: python -m scripts.bench.render
@@ -12,8 +12,8 @@ import timeit
 from agent.letters import Letter
 from bot import parts
 
-SIZES = 100_000, 200_000
-MAX_RATIO = 3
+SIZES = 25_000, 100_000
+MAX_RATIO = 10  # Quadratic is 16. A block that outgrows a rich message is drawn twice, which makes up to 8.
 SHAPES = {  # an opening, and what is repeated after it
     "prose": ("", "Some **bold** words, `code` and a [link](https://example.com) in a sentence.\n\n"),
     "mixed": ("", "## Title\n\n- [x] $a^2$\n\n|a|b|\n|-|-|\n|1|2|\n\n```py\nx = 1\n```\n\n"),
@@ -50,7 +50,7 @@ def main():
             texts = (f"# Title\n\n{opening}{unit * (size // len(unit))}" for size in SIZES)
             small, large = (seconds(text, form == "blocks") for text in texts)
             worst = max(worst, large / small)
-            print(f"  {form} {small * 1000:6.0f} ms, x{large / small:4.1f}", end="", flush=True)
+            print(f"  {form} {large * 1000:6.0f} ms, x{large / small:4.1f}", end="", flush=True)
         print()
     sys.exit(worst > MAX_RATIO)
 
