@@ -50,7 +50,7 @@ TELEGRAM_FAULTS = {
     "Telegram rate-limited": Refuse(429, "Too Many Requests: retry after 1", 1),
 }
 FAULTY_ROUNDS = 0.15  # for each of the two
-STALL_EVERY = 250  # rounds; a call that Telegram never answers holds lodger up for 20 s
+STALL_EVERY = 250  # rounds; a call that Telegram never answers holds lodger up for 15 to 20 s
 
 
 def _misbehave(owner, chance, round_number):
@@ -96,6 +96,7 @@ def soak(turns, seed, tally):
         owner.model.on(SUMMARISE, lambda _: tally.update(["compactions"]) or "They talked.")
         owner.on_start = lambda: tally.update(["starts"])
         lodger.plant(COUNT_TASKS).configure(
+            telegram={"poll_seconds": 5},
             provider={"between_outputs_seconds": 1},
             agent={"compact_at_tokens": 4000},
             limits={"day_dollars": 0},
