@@ -178,7 +178,11 @@ class Lodger:
             return journal.execute(sql, values).fetchall()
 
     def settle(self):
-        """Wait until every update is handled, every run has ended or waits, and the outbox is empty.
+        wait_for(lambda: self.settled, 30, "lodger to settle")
+
+    @property
+    def settled(self):
+        """Every update is handled, every run has ended or waits, and the outbox is empty.
 
         An errand makes its calls in turn, so its later ones stay new while one waits.
         """
@@ -193,7 +197,7 @@ class Lodger:
                 OR id IN (SELECT run_id FROM calls WHERE state = 'new')
                     AND chat_id NOT IN (SELECT id FROM chats WHERE errand))
         """
-        wait_for(lambda: not self.telegram.unconfirmed and not self.query(busy), 30, "lodger to settle")
+        return not self.telegram.unconfirmed and not self.query(busy)
 
     def make_due(self, moment, holding=""):
         """Move the next time of each schedule `holding` a text, as time would. Returns how many there are."""
