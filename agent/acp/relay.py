@@ -18,6 +18,7 @@ from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.messages import Message, ToolRequest
 from agent.steps import lifecycle
+from agent.steps.progress import progress
 from agent.store.calls import CallState
 from agent.store.chats import Chat
 from agent.store.log import SUMMARY
@@ -26,6 +27,7 @@ from agent.store.runs import Run
 from agent.text import one_line, sentences
 from agent.toolbox import Context, Plan
 
+PROGRESS_LINES = 5
 CARD_SECONDS = 3600  # for which an agent is kept running while it waits for the owner
 
 INTERRUPTED = phrase(
@@ -148,10 +150,10 @@ class Relay:
             if len(turn.text) > streamed:
                 agent.emit(Streamed(chat, run.answer_key, turn.text[streamed:]))
             if len(turn.activity) > reported:
-                latest = turn.activity[-lifecycle.PROGRESS_LINES :]
+                latest = turn.activity[-PROGRESS_LINES:]
                 labels = [one_line(agent.secrets.mask(each), 60) for each in latest]
                 shown = {"title": tr("Working: {name}", name=chat.handed_to), "code": "\n".join(labels)}
-                card = lifecycle.progress(agent, run).model_copy(update=shown)
+                card = progress(agent, run).model_copy(update=shown)
                 agent.emit(Working(chat, run.progress_key, card, labels[-1]))
             streamed, reported = len(turn.text), len(turn.activity)
             session.news.clear()

@@ -16,6 +16,7 @@ from agent.language import tr, trn
 from agent.letters import Letter
 from agent.steps import lifecycle
 from agent.steps.approval import consult_gate, show_card
+from agent.steps.progress import progress
 from agent.steps.results import close_call, show_outcome
 from agent.store.calls import Call, CallState
 from agent.store.chats import Chat
@@ -82,7 +83,7 @@ async def _run(context: Context, run: Run, plan: Plan, untrusted: bool) -> None:
             only_reads=action.effects in Effect.READ | Effect.PERSONAL,
         )
         if not chat.in_background:
-            agent.emit(Working(chat, run.progress_key, lifecycle.progress(agent, run), label))
+            agent.emit(Working(chat, run.progress_key, progress(agent, run), label))
         outcome = await plan.perform()
     except LookAgain:
         return

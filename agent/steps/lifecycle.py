@@ -11,7 +11,6 @@ from agent.messages import Message
 from agent.providers.provider import Provider
 from agent.steps import delegation
 from agent.steps.progress import close_progress, is_busy
-from agent.steps.progress import progress as progress
 from agent.steps.results import close_call, withdraw_calls
 from agent.store.calls import CallState
 from agent.store.chats import Chat
@@ -21,7 +20,6 @@ from agent.store.runs import Compaction, Outcome, Run, RunState
 from agent.text import duration, lines
 
 LATE_SECONDS = 90
-PROGRESS_LINES = 5
 
 
 def listen(agent: Agent, chat: Chat, prompts: Sequence[Queued]) -> None:

@@ -13,7 +13,7 @@ from agent.events import Working
 from agent.files import save, trim
 from agent.hosts.capture import Capture
 from agent.language import tr
-from agent.steps.lifecycle import progress
+from agent.steps.progress import progress
 from agent.text import lines, one_line, printable
 from agent.toolbox import Context, Plan
 

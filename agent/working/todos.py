@@ -9,7 +9,7 @@ from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Working
 from agent.language import tr
-from agent.steps.lifecycle import progress
+from agent.steps.progress import progress
 from agent.store.runs import Run
 from agent.text import one_line, printable
 from agent.toolbox import Context, Plan

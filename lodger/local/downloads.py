@@ -11,7 +11,7 @@ from agent.letters import Letter
 from agent.local import fit
 from agent.local.hub import File, Hub, length
 from agent.local.library import Library, Model, name_for
-from agent.steps import lifecycle
+from agent.steps.progress import progress
 from agent.toolbox import Context, Plan, Result
 from lodger.app import App
 from lodger.local.cards import Cards
@@ -83,12 +83,10 @@ class Downloads:
         part.replace(model.path)
         self._library.put(model)  # It can now be listed as ready.
 
-    def _show(self, context: Context, progress: str) -> None:
+    def _show(self, context: Context, text: str) -> None:
         run = self._agent.runs.get(context.call.run_id)
-        card = lifecycle.progress(self._agent, run).model_copy(
-            update={"title": tr("Downloading"), "text": progress}
-        )
-        self._agent.emit(Working(context.chat, run.progress_key, card, progress))
+        card = progress(self._agent, run).model_copy(update={"title": tr("Downloading"), "text": text})
+        self._agent.emit(Working(context.chat, run.progress_key, card, text))
 
     def _interrupted(self, model: Model, error: Exception) -> Letter:
         buttons = [self._cards.button(tr("Resume"), f"get {model.source}")]
