@@ -1,7 +1,6 @@
 """The time to draw a 100 KB answer in both forms, against one of 25 KB: x4 is linear.
 
-The chat gets an answer this long as a file, so that limit is lifted here.
-Run it from the repository's root: python -m scripts.bench.render
+The chat gets an answer this long as a file, so the renderer is called here, with that limit lifted.
 """
 
 import functools
@@ -11,6 +10,7 @@ import timeit
 
 from agent.letters import Letter
 from bot import parts
+from scripts.bench.bench import Row
 
 SIZES = 25_000, 100_000
 MAX_RATIO = 10  # Quadratic is 16. A block that outgrows a rich message is drawn twice, which makes up to 8.
@@ -39,21 +39,14 @@ SHAPES = {  # an opening, and what is repeated after it
 
 def seconds(markdown, blocks):
     draw = functools.partial(parts.parts_of, Letter(markdown=markdown), parts.Forms(blocks=blocks))
-    return min(timeit.repeat(draw, timer=time.process_time, number=1, repeat=2))
+    return timeit.timeit(draw, timer=time.process_time, number=1)
 
 
-def main():
-    parts.LONGEST_INLINE_ANSWER, worst = sys.maxsize, 0
+def render(_):
+    parts.LONGEST_INLINE_ANSWER = sys.maxsize
     for name, (opening, unit) in SHAPES.items():
-        print(f"{name:14}", end="")
         for form in ("blocks", "entities"):
             texts = (f"# Title\n\n{opening}{unit * (size // len(unit))}" for size in SIZES)
             small, large = (seconds(text, form == "blocks") for text in texts)
-            worst = max(worst, large / small)
-            print(f"  {form} {large * 1000:6.0f} ms, x{large / small:4.1f}", end="", flush=True)
-        print()
-    sys.exit(worst > MAX_RATIO)
-
-
-if __name__ == "__main__":
-    main()
+            row = Row(f"Drawing 100 KB of {name} as {form}", cpu=1000 * large, family="Drawing 100 KB")
+            yield row.judge(large / small, MAX_RATIO, "{:.1f} times 25 KB")
