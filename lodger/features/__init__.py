@@ -10,29 +10,20 @@ from lodger.app import App
 from lodger.config import Config
 from lodger.paths import Paths
 
-EVERYWHERE = (
-    "language",  # first, for what the others say as they start
-    *("pairing", "staying_alive", "notification", "outside", "doctor", "update", "backup", "storage"),
-    *("projects", "files", "jobs", "undo", "working", "git", "ssh", "privileged"),
-    *(
-        "schedules",
-        "presets",
-        "triggers",
-        "providers",
-        "models",
-        "usage",
-        "local_models",
-        "voice",
-        "attachments",
-    ),
-    *("settings", "chats", "visuals"),
-    *("web", "chat_mode", "memory", "skills", "subagents", "mcp", "outside_agents", "browser"),
-)
-ON_A_PHONE = ("screen", "phone_services", "vault", "routines")
+# The language comes first, for what the others say as they start.
+EVERYWHERE = """
+    language pairing staying_alive notification outside doctor update backup storage
+    projects files jobs undo working git ssh privileged
+    schedules presets triggers
+    providers models usage local_models voice attachments
+    settings chats visuals
+    web chat_mode memory skills subagents mcp outside_agents browser
+"""
+ON_A_PHONE = "screen phone_services vault routines"
 
 
 def assemble(paths: Paths, config: Config) -> App:
     app = App(paths, config)
-    for name in (*EVERYWHERE, *(ON_A_PHONE if on_phone() else ())):
+    for name in (EVERYWHERE + (ON_A_PHONE if on_phone() else "")).split():
         importlib.import_module(f"{__name__}.{name}").attach(app)
     return app
