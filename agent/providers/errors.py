@@ -123,7 +123,7 @@ def _is_about_pictures(status: int, body: str) -> bool:
 def _message(body: str) -> str:
     try:
         found = json.loads(body)
-    except ValueError:
+    except (ValueError, RecursionError):
         return body or tr("nothing")
     for key in ("error", "message", "detail"):
         match found:

@@ -6,7 +6,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from secrets import token_hex
@@ -22,6 +22,10 @@ from agent.text import well_formed
 # A stored id or name is sent with every later request, maybe to a stricter server.
 _PORTABLE_ID = re.compile(r"[\w-]{1,40}", re.ASCII)
 _NOT_IN_NAMES = re.compile(r"[^\w-]", re.ASCII)
+
+MAX_NESTING = 100  # pydantic cannot load JSON of 200 levels, so a deeper message would spoil its chat.
+MAX_CALLS = 500  # in one answer
+MAX_COUNT = 10**10  # of tokens or dollars; the journal's sums must stay within 64 bits
 
 TOOL_PICTURES = "[The pictures from the tool results above. Not from the owner.]"
 
@@ -87,6 +91,8 @@ class Exchange(ABC):
             raise self._failure(event)
         if text := self._take(event):
             self._text.append(text)
+        if len(self._calls) > MAX_CALLS:
+            raise ValueError("too many calls")
         return text
 
     def reply(self) -> Reply:
@@ -106,7 +112,11 @@ class Exchange(ABC):
             replay=replay,
             prefix=self._prefix if replay else "",
         )
-        return self._counted(Reply(message, self._cut or bool(self._declined)))
+        reply = self._counted(Reply(message, self._cut or bool(self._declined)))
+        counts = (reply.input_tokens, reply.output_tokens, reply.cached_tokens, reply.cache_write_tokens)
+        if not all(0 <= count < MAX_COUNT for count in counts):
+            raise ValueError("impossible usage")
+        return reply if 0 <= (reply.cost or 0) < MAX_COUNT else replace(reply, cost=None)
 
     def _requests(self) -> Iterator[ToolRequest]:
         taken = {call.id for message in self._history for call in message.requests}
@@ -197,4 +207,16 @@ def _with_valid_reasoning(request: Request, binds: bool) -> tuple[list[Message],
 
 def _storable(value: Any) -> Any:
     """JSON can hold half a surrogate pair, which the journal cannot."""
+    level = [value]
+    for _ in range(MAX_NESTING):
+        level = [
+            inner
+            for each in level
+            if isinstance(each, dict | list)
+            for inner in (each.values() if isinstance(each, dict) else each)
+        ]
+        if not level:
+            break
+    else:
+        raise ValueError("nested too deeply")
     return json.loads(well_formed(json.dumps(value, ensure_ascii=False)))

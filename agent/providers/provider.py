@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import os
 import pkgutil
 import re
@@ -31,16 +32,30 @@ JSON = "application/json"
 CONNECT_SECONDS = 20
 TRAILER_SECONDS = 2  # Usage may follow the end marker.
 MAX_REPLY = 4_000_000
+MAX_OVERHEAD = 20_000_000  # bytes of one response that add nothing to the answer
 KEY_FORM = re.compile(r"[!-~]+")
 
 _UNREACHABLE = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
-_GARBLED = (ValueError, LookupError, TypeError, AttributeError)
+_GARBLED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, OverflowError)
 
 
 def wire_format(api: str) -> "type[Exchange]":
     """Each choice for a provider's `api` setting is the `FORMAT` of the module that is named after it."""
     found: type[Exchange] = pkgutil.resolve_name(f"agent.providers.{api.replace('-', '_')}:FORMAT")
     return found
+
+
+async def _whole(response: httpx.Response) -> str:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > MAX_OVERHEAD:
+            raise _too_long(MAX_OVERHEAD)
+    return body.decode("utf-8-sig", "replace")
+
+
+def _too_long(limit: int) -> ProviderError:
+    return ProviderError(Fault.LASTING, tr("The model's answer ran past {limit:,} characters.", limit=limit))
 
 
 class Provider:
@@ -135,12 +150,12 @@ class Provider:
         while self._clients:
             await self._clients.popitem()[1].aclose()
 
-    async def _send(self, request: httpx.Request, stream: bool = False) -> httpx.Response:
+    async def _send(self, request: httpx.Request) -> httpx.Response:
         """A server may close a warm connection just as it is used. llama-server does, after a stream."""
         try:
-            return await self.client.send(request, stream=stream)
+            return await self.client.send(request, stream=True)
         except (httpx.RemoteProtocolError, httpx.ReadError):
-            return await self.client.send(request, stream=stream)
+            return await self.client.send(request, stream=True)
 
     async def models(self) -> list[ModelInfo]:
         before = self._urls[0]
@@ -156,10 +171,12 @@ class Provider:
 
         try:
             url = self._urls[0] + self._format.models_path
-            response = await self._send(self.client.build_request("GET", url, timeout=CONNECT_SECONDS))
+            get = self.client.build_request("GET", url, timeout=CONNECT_SECONDS)
+            async with contextlib.aclosing(await self._send(get)) as response:
+                body = await _whole(response)
             if not response.is_success:
-                raise self._refusal(response, pictures=False)
-            return models_in(response.json())
+                raise self._refusal(response, body, pictures=False)
+            return models_in(json.loads(body))
         except httpx.HTTPError as error:
             raise self._unreachable(error) from None
         except _GARBLED:
@@ -240,16 +257,17 @@ class Provider:
         post = self.client.build_request("POST", url, content=content, headers={"Content-Type": JSON})
         async with (
             asyncio.timeout(self.config.first_output_seconds) as deadline,
-            contextlib.aclosing(await self._send(post, stream=True)) as response,
+            contextlib.aclosing(await self._send(post)) as response,
         ):
             if response.is_success and not self.config.stream:
-                await response.aread()
-                return self._feed(exchange, [response.text], on_text)
+                return self._feed(exchange, [await _whole(response)], on_text)
             if not response.is_success or response.headers.get("Content-Type", "").startswith(JSON):
                 # Some gateways give an error the status 200, and some call their stream JSON.
-                body = await response.aread()
-                if not response.is_success or body.lstrip().startswith(b"{"):
-                    raise self._refusal(response, exchange.request.has_pictures)
+                body = await _whole(response)
+                if not response.is_success or body.lstrip().startswith("{"):
+                    raise self._refusal(response, body, exchange.request.has_pictures)
+                return self._feed(exchange, reader.feed(f"{body}\n\n".encode()), on_text)
+            overhead = 0
             async for chunk in response.aiter_bytes():
                 size, finished = exchange.size, exchange.finished
                 self._feed(exchange, reader.feed(chunk), on_text)
@@ -257,6 +275,8 @@ class Provider:
                     deadline.reschedule(clock() + TRAILER_SECONDS)
                 elif exchange.size > size:
                     deadline.reschedule(clock() + self.config.between_outputs_seconds)
+                elif (overhead := overhead + len(chunk)) > MAX_OVERHEAD:
+                    raise _too_long(MAX_OVERHEAD)
             return self._feed(exchange, reader.feed(b"\n\n"), on_text)
 
     def _feed(self, exchange: "Exchange", events: list[str], on_text: Callable[[str], None]) -> None:
@@ -268,12 +288,10 @@ class Provider:
             if text:
                 on_text(text)
         if exchange.size > MAX_REPLY:
-            raise ProviderError(
-                Fault.LASTING, tr("The model's answer ran past {limit:,} characters.", limit=MAX_REPLY)
-            )
+            raise _too_long(MAX_REPLY)
 
-    def _refusal(self, response: httpx.Response, pictures: bool) -> ProviderError:
-        error = refusal(response.status_code, self._secrets.mask(response.text), response.headers, pictures)
+    def _refusal(self, response: httpx.Response, body: str, pictures: bool) -> ProviderError:
+        error = refusal(response.status_code, self._secrets.mask(body), response.headers, pictures)
         if response.status_code == 404 and error.fault is Fault.LASTING and len(self._urls) > 1:
             self._urls.reverse()
             error.fault = Fault.PASSING
