@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 
 from agent.commands.calls import Call, names, unwrap
-from agent.commands.paths import Folder, cd_target, named, written
+from agent.commands.paths import Folder, cd_target, listed, named, written
 from agent.commands.prefixes import prefix_of
 from agent.commands.readers import files_read
 from agent.commands.risks import UNCHECKABLE, risk_of
@@ -104,9 +104,8 @@ def _describe(step: _Step, folder: Folder, *, understood: bool, risky: bool) -> 
     if read and not folder.certain:
         read = None
     targets = [target for _, target in command.redirections]
-    paths = (
-        named(command.assignments + command.words + targets) if read is None else (w.pattern for w in read)
-    )
+    words = command.assignments + command.words + targets
+    paths = named(words) if read is None else [*(word.pattern for word in read), *listed(read)]
     writes = [target.pattern for operator, target in command.redirections if ">" in operator]
     writes += [path for call in calls for path in written(call)]
     scripts = folder.locate(call.script.pattern for call in reversed(calls) if call.script)

@@ -53,6 +53,13 @@ def cd_target(command: Simple) -> Word | None:
     return None
 
 
+def listed(words: Iterable[Word]) -> Iterable[str]:
+    """The folders that bash reads to expand the wildcards, which may lie outside though no match does."""
+    for word in words:
+        steps = word.pattern.split("/") if word.wild else []
+        yield from ("/".join([*steps[:at], ""]) for at, step in enumerate(steps) if at and "*" in step)
+
+
 def named(words: Iterable[Word]) -> Iterable[str]:
     """Whatever might be a path, including the values in --file=x, -fx and @x."""
     for word in words:

@@ -7,6 +7,7 @@ from agent.commands.calls import names
 from agent.commands.syntax import Word
 
 HERE = Word(".", ".", ".")
+MOST_STEPS = 32  # in a path with wildcards, each of which is checked
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ _FIND_FLAGS = names("( ) ! -a -and -o -or -not -depth -empty -ls -print -print0 
 _FIND_VALUED = names(
     "-name -iname -path -ipath -regex -iregex -type -size -perm -maxdepth -mindepth -mtime -mmin -printf"
 )
+_ZONE_FILE = re.compile(r'TZ="(?![A-Za-z][\w/+-]*")')  # in date -d, a time zone may be any path
 _PRINT_LINES = re.compile(r"(([0-9]+|\$)(,(\+?[0-9]+|\$))?[pq](;|\Z))+")
 
 
@@ -82,7 +84,8 @@ def files_read(words: list[Word]) -> list[Word] | None:
     options, operands = split
     if not reader.files:
         sets_clock = name == "date" and not all(word.text.startswith("+") for word in operands)
-        return None if sets_clock or any(word.wild for word in operands) else []
+        opens_zone = name == "date" and any(_ZONE_FILE.search(word.text) for word in arguments)
+        return None if sets_clock or opens_zone or any(word.wild for word in operands) else []
     if name in ("grep", "rg", "sed") and not options & {"-e", "--regexp", "--files"}:
         if (
             not operands
@@ -102,7 +105,8 @@ def files_read(words: list[Word]) -> list[Word] | None:
 
 def _expands_like_glob(word: Word) -> bool:
     """Only * does: ? depends on the locale, bash opens an unmatched [a] by that name, and .* can be `..`."""
-    return not word.wild or not (re.search(r"[?[]", word.shape) or re.search(r"(^|/)\.\.?\*", word.pattern))
+    unlike = re.search(r"[?[]", word.shape) or re.search(r"(^|/)\.\.?\*", word.pattern)
+    return not word.wild or (not unlike and word.pattern.count("/") <= MOST_STEPS)
 
 
 def _split(reader: Reader, arguments: list[Word]) -> tuple[set[str], list[Word]] | None:

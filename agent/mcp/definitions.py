@@ -24,6 +24,9 @@ MAX_AT_ONCE = 10
 
 _BLANK = re.compile(r"\$\{([\w:. -]+?)(?::-([^}]*))?\}")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\w[\w=+-]{19,}", re.ASCII)
+_STRING = r'("(?:[^"\\]|\\.)*"?)'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
 _OPTIONS = {"-e": "--env", "-H": "--header", "-t": "--transport", "-s": "--scope"}
 
 
@@ -33,7 +36,7 @@ def parse(text: str) -> dict[str, ServerConfig]:
     if '"' not in text:  # Phone keyboards curl the quotes.
         text = re.sub("[“”]", '"', text)
     text = re.sub(r"^claude\s+mcp\s+add(-json)?\b", "", text, flags=re.I).strip()
-    found = _from_json(text) if text.startswith(("{", '"')) else _from_line(text)
+    found = _from_json(text) if text.startswith(("{", '"', "//", "/*")) else _from_line(text)
     if not 0 < len(found) <= MAX_AT_ONCE:
         raise Problem(
             sentences(tr("Add between 1 and {most} servers at a time.", most=MAX_AT_ONCE), tr(USAGE))
@@ -50,13 +53,15 @@ def name_from(text: str) -> str:
 def _loads(text: str) -> Any:
     try:
         return json.loads(text)
-    except json.JSONDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise Problem(
             tr("That is not valid JSON: {error}. Correct it, and send it again.", error=error)
         ) from None
 
 
 def _from_json(text: str) -> Json:
+    """Editors allow comments and trailing commas, so the snippets that people copy have them."""
+    text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)).strip()
     whole = _loads(text if text.startswith("{") else f"{{{text.rstrip(',')}}}")
     servers = whole.get("mcpServers", whole.get("servers", whole))
     return servers if isinstance(servers, dict) else {}

@@ -1,6 +1,7 @@
 """Applying a patch to several files at once."""
 
 import asyncio
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from agent.errors import Problem
@@ -11,11 +12,15 @@ from agent.tools.entries import locate_entry, locate_vacancy
 from agent.tools.matching import BOM, find_lines, line_end, reindenter, split_lines
 from agent.tools.patch_formats import FilePatch, Hunk, parse
 
+MAX_FILES = 500
+
 
 async def apply_patch(context: Context, patch: str) -> Plan:
     """Apply a unified diff or a "*** Begin Patch" block, which may add, change, move and delete text files.
     All of it applies, or nothing."""
-    changes = [await _change(context, file) for file in parse(patch)]
+    if len(files := parse(patch)) > MAX_FILES:
+        raise Problem(f"A patch can name {MAX_FILES} files, so nothing was changed. Split it.")
+    changes = [await _change(context, file) for file in files]
     places = [place for change in changes for place in change.places]
     if twice := [
         place.name for at, place in enumerate(places) if place.path in (p.path for p in places[:at])
@@ -74,6 +79,13 @@ def patched(text: str, hunks: Sequence[Hunk]) -> str:
 
 
 def _start(lines: Sequence[str], hunk: Hunk, old: Sequence[str], first: int, drift: int) -> int:
+    claimed = -1 if hunk.line is None or hunk.at_end else hunk.line + drift
+    if (
+        claimed >= first
+        and old
+        and [line.rstrip("\r\n") for line in lines[claimed : claimed + len(old)]] == old
+    ):
+        return claimed  # without a search of the whole file for each hunk
     after = [first]
     for anchor in hunk.anchors:
         marks = [at + 1 for at in range(first, len(lines)) if lines[at].strip() == anchor]
@@ -100,5 +112,5 @@ def _start(lines: Sequence[str], hunk: Hunk, old: Sequence[str], first: int, dri
 
 def _next_after(positions: Sequence[int], candidates: Sequence[int]) -> list[int]:
     """The first candidate from each position on."""
-    nearest = (next((each for each in candidates if each >= at), None) for at in positions)
-    return sorted({each for each in nearest if each is not None})
+    nearest = {bisect_left(candidates, at) for at in positions}
+    return [candidates[index] for index in sorted(nearest) if index < len(candidates)]

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from agent.errors import Problem
 from agent.text import one_line
 
-_RANGE = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
-_ENVELOPE = re.compile(r"\*\*\* (Add|Update|Delete) File: *(\S.*?)\s*")
+_RANGE = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
+_ENVELOPE = re.compile(r"\*\*\* (Add|Update|Delete) File: *(\S.*)")
 _GIT_HEADER = re.compile(r'diff --git ("a/.*"|a/.*) (?:"b/.*"|b/.*)')
+_QUOTED = re.compile(r'"(?:[^\\]|\\[abfnrtv"\\]|\\[0-3][0-7][0-7])*"')
 _UNSUPPORTED = re.compile(r"GIT binary patch|Binary files |new mode |copy from |new file mode (?!100644)")
 
 
@@ -55,7 +56,7 @@ def _envelope(lines: deque[str]) -> list[FilePatch]:
         raise Problem('The patch does not end with "*** End Patch", so it may have been cut short.')
     files: list[FilePatch] = []
     for line in lines:
-        if header := _ENVELOPE.fullmatch(line):
+        if header := _ENVELOPE.fullmatch(line.rstrip()):
             verb, path = header.groups()
             files.append(FilePatch(None if verb == "Add" else path, None if verb == "Delete" else path))
         elif not files:
@@ -150,12 +151,14 @@ def _is_trailer(lines: deque[str]) -> bool:
     if lines[0] == "-- " and len(lines) == 2 and lines[1][:1].isdigit():
         lines.clear()
         return True
-    return not lines[0] and next(filter(None, lines), "@@").startswith(("@@", "diff ", "--- "))
+    return not lines[0].strip() and next(filter(str.strip, lines), "@@").startswith(("@@", "diff ", "--- "))
 
 
 def _path(text: str) -> str | None:
     text = text.partition("\t")[0].strip()
     if text.startswith('"'):  # Git writes unusual bytes as C does.
+        if not _QUOTED.fullmatch(text):
+            raise Problem(f"The patch has a file name that is wrongly quoted: {one_line(text)}")
         try:
             text = text[1:-1].encode().decode("unicode_escape").encode("latin-1").decode()
         except UnicodeError:

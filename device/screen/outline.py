@@ -20,9 +20,11 @@ from device.screen.words import CONFIRMS, bare
 
 ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 MOST_JOINED = 4  # A control with more texts than this is a page, not a row.
+MAX_DEPTH, MAX_NODES = 300, 20_000
 
-_CLOCK = re.compile(r"\d+:\d\d(:\d\d)?")
+_CLOCK = re.compile(r"(?<!\d)\d+:\d\d(:\d\d)?")
 _SURROGATES = re.compile(r"&#(5[5-7]\d{3});")  # Older releases write an emoji as two of these.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # those that JSON leaves raw
 _FLAGS = ("selected", "focused")
 _UNNAMED = {
     "button": phrase("a button"),
@@ -129,12 +131,19 @@ class Outline:
 
 def parse(xml: str, concealed: Container[str] = ()) -> Outline:
     """Raises `ValueError` unless it is a whole dump. Fields named in `concealed` count as passwords."""
+    if xml.count("<node") > MAX_NODES:
+        raise ValueError(f"it has over {MAX_NODES:,} elements")
     try:
         root = ElementTree.fromstring(well_formed(_SURROGATES.sub(lambda ref: chr(int(ref[1])), xml)))
     except ElementTree.ParseError as error:
         raise ValueError(str(error)) from None
     if (window := root.find("node")) is None:
         raise ValueError("it holds no window")
+    level = [root]
+    for _ in range(MAX_DEPTH + 1):
+        level = [child for node in level for child in node]
+    if level:
+        raise ValueError(f"it has over {MAX_DEPTH} levels")
     package, found = window.get("package", ""), list(_items(root, concealed))
     _give_ids(package, root, found)
     return Outline(package, _box(window), [item for item, _ in found])
@@ -159,7 +168,7 @@ def _items(
     for node in parent:
         role, box, texts = _role(node), _box(node), _texts(node)
         if not box.area:
-            yield from _items(node, concealed, joined)
+            yield from _items(node, concealed, joined and role == "text")
             continue
         inner = list(_plain_texts(node)) if role in ("button", "toggle") else []
         joins = 0 < len(inner) <= MOST_JOINED
@@ -235,17 +244,18 @@ def _give_ids(package: str, root: Element, found: list[tuple[Item, Element]]) ->
 
     alike = Counter((item.role, item.resource, item.label) for item, _ in found)
     taken: set[str] = set()
+    latest: dict[str, bytes] = {}  # by seed, so that twins do not each retry the ids of all before them
     for item, node in found:
         identity = (item.role, item.resource, item.label)
         vague = alike[identity] > 1 or (item.role in ("button", "toggle") and not item.label)
         # What a confirmation does depends on the text around it, so that text is part of its id.
         beside = around(node) if vague or (item.role == "button" and CONFIRMS.match(bare(item.label))) else []
         seed = _CLOCK.sub("", repr(beside)) + repr((package, *identity))
-        digest = hashlib.sha256(seed.encode()).digest()
+        digest = latest.get(seed) or hashlib.sha256(seed.encode()).digest()
         while (id := "".join(ID_LETTERS[byte % len(ID_LETTERS)] for byte in digest[:4])) in taken:
             digest = hashlib.sha256(digest).digest()
         taken.add(id)
-        item.id = id
+        item.id, latest[seed] = id, digest
 
 
 def _is(node: Element, flag: str) -> bool:
@@ -259,4 +269,4 @@ def _box(node: Element) -> Box:
 
 def _quoted(text: str) -> str:
     """On one line, so that an app's text cannot pass for more items."""
-    return json.dumps(text, ensure_ascii=False)
+    return json.dumps(text, ensure_ascii=False).translate(_LINE_BREAKS)
