@@ -7,16 +7,19 @@ import sys
 import threading
 
 from agent.errors import Problem
+from lodger.commands.outside import MAX_INPUT_BYTES
 from lodger.paths import Paths
 from lodger.wire import Line, connect
 
 WELCOME = "Type a message, or /help. A number picks a [button]. Ctrl-C stops a run, and Ctrl-D leaves."
+READ_AHEAD = 20  # lines
 
 
 class Chat:
     def __init__(self, line: Line) -> None:
         self._line = line
-        self._typed: asyncio.Queue[str | None] = asyncio.Queue()
+        self._typed: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._room = threading.Semaphore(READ_AHEAD)
         self._ready = asyncio.Event()  # every line so far has been dealt with
         self._sent = 0
         self._interactive = sys.stdin.isatty()
@@ -39,10 +42,8 @@ class Chat:
     def _read_stdin(self, loop: asyncio.AbstractEventLoop) -> None:
         # Unbuffered, since a thread that holds a buffer's lock would hang the interpreter's exit.
         with contextlib.suppress(RuntimeError), open(0, "rb", buffering=0, closefd=False) as stdin:
-            for line in stdin:
-                loop.call_soon_threadsafe(
-                    self._typed.put_nowait, line.decode("utf-8-sig", "replace").rstrip()
-                )
+            while self._room.acquire() and (line := stdin.readline(MAX_INPUT_BYTES + 1)):
+                loop.call_soon_threadsafe(self._typed.put_nowait, line)
             loop.call_soon_threadsafe(self._typed.put_nowait, None)
 
     async def _forward(self) -> None:
@@ -50,9 +51,12 @@ class Chat:
         while True:
             if not self._interactive:
                 await self._ready.wait()
-            if (text := await self._typed.get()) is None:
+            if (line := await self._typed.get()) is None:
                 return
-            self._send(text)
+            if len(line) > MAX_INPUT_BYTES:
+                raise Problem("A line is over 1 MB. Save it as a file, and name that.")
+            self._room.release()
+            self._send(line.decode("utf-8-sig", "replace").rstrip())
 
     async def _show(self) -> None:
         while message := await self._line.receive():

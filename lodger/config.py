@@ -81,6 +81,7 @@ class Config(Section):
         return self
 
 
+MAX_BYTES = 1_000_000
 SECTIONS: dict[str, type[Section]] = {
     "telegram": TelegramConfig,
     "agent": AgentConfig,
@@ -105,10 +106,12 @@ def load(path: Path) -> Config:
 def parse(text: str, path: Path) -> Config:
     try:
         return Config.model_validate(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise Problem(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         raise Problem("\n  ".join([f"{path} needs correcting:", *map(_explain, error.errors())])) from None
+    except ValueError as error:
+        raise Problem(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise Problem(f"{path} is nested too deeply. Check its brackets.") from None
 
 
 def change(path: Path, settings: Mapping[str, object]) -> None:
@@ -142,6 +145,8 @@ def _as_written(name: str, table: Mapping[str, object]) -> str:
 
 def read(path: Path) -> str:
     try:
+        if path.exists() and path.stat().st_size > MAX_BYTES:
+            raise Problem(f"{path} is over {MAX_BYTES:,} bytes, so it cannot be a config file.")
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
     except UnicodeDecodeError:
         raise Problem(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
