@@ -269,10 +269,12 @@ def records(rows: list[list[Rich]]) -> Rich:
     heading, *body = rows
     labels = [Rich.styled(_shorten(cell.text), "bold") for cell in heading]
     paragraphs = [
-        Rich.join("\n", (Rich.join(": ", pair) for pair in zip_longest(labels, row, fillvalue=Rich())))
+        Rich.join(
+            "\n", (Rich.join(": ", pair) for pair in zip_longest(labels[: len(row)], row, fillvalue=Rich()))
+        )
         for row in body
     ]
-    labels_suffice = body and all(
+    labels_suffice = any(len(row) >= len(heading) for row in body) and all(
         len(cell.text) <= MAX_LABEL and all(span.kind != "text_link" for span in cell.spans)
         for cell in heading
     )

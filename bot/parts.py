@@ -15,6 +15,7 @@ from bot.split import best_cut, split
 
 LONGEST_INLINE_CODE = 12_000  # Past three messages, a file is easier to read.
 LONGEST_INLINE_ANSWER, OPENING = 20_000, 2000
+MOST_MESSAGES = 30  # for one answer. A table that repeats its headings can far outgrow its Markdown.
 LONGEST_CAPTION = 1000  # Telegram's 1024, less room for the mark of a repeat.
 
 # Where each part stands. The text counts from 0, so its places never depend on what comes before it.
@@ -83,8 +84,10 @@ def _hash(value: object) -> str:
 
 def parts_of(letter: Letter, forms: Forms) -> Parts:
     """The buttons and the sound go with the last part, so that all of a card is there before its buttons."""
-    letter, parts = _shortened(letter)
-    texts = _texts(letter, forms)
+    letter, parts = _shortened(letter, LONGEST_INLINE_ANSWER)
+    if len(texts := _texts(letter, forms)) > MOST_MESSAGES and ANSWER not in parts:
+        letter, answer = _shortened(letter, OPENING)
+        parts, texts = parts | answer, _texts(letter, forms)
     if letter.attachment:
         short = (
             len(texts) == 1 and not texts[0].blocks and utf16_length(texts[0].rich.text) <= LONGEST_CAPTION
@@ -109,14 +112,14 @@ def parts_of(letter: Letter, forms: Forms) -> Parts:
     return parts
 
 
-def _shortened(letter: Letter) -> tuple[Letter, Parts]:
+def _shortened(letter: Letter, longest_answer: int) -> tuple[Letter, Parts]:
     """The letter less what is too long to read in a chat, and the files that hold that."""
     files: Parts = {}
     if len(code := visible(letter.code)) > LONGEST_INLINE_CODE:
         files[DETAILS] = Part(Rich(), file=code.encode(), name="details.txt")
         note = lines(tr("It is long, so all of it is in the file above."), letter.note)
         letter = letter.model_copy(update={"code": "", "note": note})
-    if len(letter.markdown) > LONGEST_INLINE_ANSWER:
+    if len(letter.markdown) > longest_answer:
         files[ANSWER] = Part(Rich(), file=well_formed(letter.markdown).encode(), name="answer.md")
         opening = letter.markdown[: best_cut(letter.markdown, 0, OPENING)]
         note = lines(tr("This is the opening. All of it is in the file."), letter.note)

@@ -6,10 +6,14 @@ from collections import Counter
 import pytest
 
 from agent.commands import classify
+from agent.commands.risks import UNCHECKABLE
+from agent.commands.syntax import MAX_WORDS
+from agent.letters import Letter
 from agent.mcp import definitions
 from agent.providers.sse import EventReader
 from agent.tools.patch import patched
 from agent.tools.patch_formats import parse
+from bot.parts import MOST_MESSAGES, Forms, parts_of
 from device.screen import outline
 from scripts.prove import fuzz
 from tests.test_outline import node, page
@@ -36,6 +40,19 @@ def test_a_time_zone_that_is_a_path_is_not_read_unasked():
     assert classify("""date -d 'TZ="America/New_York" 9:00'""").parts[0].reads_only
     for zone in ("/a/secret", "../secret", ":secret", "Asia/../../secret"):
         assert not classify(f"""date --date='TZ="{zone}" 9:00'""").parts[0].reads_only
+
+
+def test_a_command_of_too_many_words_asks_but_a_long_document_does_not():
+    assert classify("true;" * MAX_WORDS).understood
+    assert classify("true;" * MAX_WORDS + "true").risk == UNCHECKABLE
+    assert classify("cat > f <<'END'\n" + "word\n" * 2 * MAX_WORDS + "END").risk is None
+
+
+@pytest.mark.parametrize("row", ["a", "|" * 22])
+def test_a_table_that_would_flood_the_chat_comes_as_a_file(row):
+    table = f"{'h' * 80}|" * 21 + "\n" + "-|" * 21 + f"\n{row}" * (16_000 // (len(row) + 1))
+    file, *texts = parts_of(Letter(markdown=table), Forms(blocks=False)).values()
+    assert file.file == table.encode() and len(texts) <= MOST_MESSAGES
 
 
 def test_a_hunk_with_an_absurd_line_number_is_placed_by_its_lines():

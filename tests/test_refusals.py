@@ -6,6 +6,7 @@ import json
 import pkgutil
 import re
 import subprocess
+import sys
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from agent.tools.shell import MAX_COMMAND
 from tests.harness import ROOT
 from tests.standins import Reply, call
 from tests.tasks import Task, read, reply_to, shell
+from tests.test_mcp import use
+from tests.test_receiving import pdf
 
 MEMORY = 400_000_000  # bytes, for each process
 DEEP = "[" * 100_000
@@ -30,16 +33,17 @@ STATED = {
     "The rest of a provider's response": "agent.providers.provider:MAX_OVERHEAD",
     "Tool calls in one answer": "agent.providers.exchange:MAX_CALLS",
     "A tool call's arguments": "agent.providers.exchange:MAX_NESTING",
+    "Messages for one answer": "bot.parts:MOST_MESSAGES",
     "A tool's result": "agent.steps.results:RESULT_LIMIT",
     "A command": "agent.tools.shell:MAX_COMMAND",
-    "Commands inside commands": "agent.commands.syntax:MAX_DEPTH",
+    "Checking a command": "agent.commands.syntax:MAX_WORDS agent.commands.syntax:MAX_DEPTH",
     "Paths in a command": "agent.tools.shell:MAX_PATHS agent.commands.readers:MOST_STEPS",
     "A patch": "agent.tools.patch:MAX_FILES",
     "A search": "agent.tools.places:SECONDS agent.tools.search:MAX_OUTPUT",
     "A picture": "agent.workers.images:MAX_PIXELS",
     "A PDF": "agent.received:PDF_SECONDS",
     "Pasted MCP servers": "agent.mcp.definitions:MAX_AT_ONCE",
-    "An MCP server's event stream": "agent.mcp.client:MAX_MESSAGE_BYTES",
+    "An MCP server's result": "agent.mcp.client:MAX_MESSAGE_BYTES",
     "An MCP server's list of tools": "agent.mcp.client:MAX_PAGES",
     "A message from an outside agent": "agent.acp.connection:MAX_LINE_BYTES",
     "An answer from GitHub": "agent.github.account:MAX_BYTES",
@@ -180,3 +184,32 @@ def test_an_absurd_config_file_is_refused_and_left_alone(lodger):
         ran = lodger.command("notify", "hello")
         assert ran.returncode and why in ran.stderr and "Traceback" not in ran.stderr
         assert lodger.config.read_text() == text
+
+
+@pytest.mark.slow
+def test_an_oversized_mcp_result_never_reaches_the_service(lodger):
+    talkative = (
+        "import pathlib, sys, json; from tests.standins import mcp_server as server\n"
+        "server._use = lambda tool, arguments, folder: 'x' * arguments['size']\n"
+        "for line in sys.stdin:\n"
+        "    if reply := server.answer(json.loads(line), pathlib.Path()):\n"
+        "        print(json.dumps(reply), flush=True)"
+    )
+    server = {"command": sys.executable, "args": ["-c", talkative], "env": {"PYTHONPATH": str(ROOT)}}
+    lodger.configure(mcp={"notes": server}).start()
+    assert "Ask for less" in use(lodger, "mcp__notes__say", size=21_000_000)
+    assert use(lodger, "mcp__notes__say", size=3) == "xxx"
+    assert_carries_on(lodger)
+
+
+@pytest.mark.slow
+def test_a_pdf_that_would_expand_past_the_memory_is_refused(lodger):
+    pypdf = pytest.importorskip("pypdf")
+    packer, writer = zlib.compressobj(1), pypdf.PdfWriter(clone_from=io.BytesIO(pdf("Hello")))
+    packed = b"".join(packer.compress(b" " * 10**6) for _ in range(MEMORY // 10**6)) + packer.flush()
+    contents = writer.pages[0]["/Contents"].get_object()
+    contents[pypdf.generic.NameObject("/Filter")] = pypdf.generic.NameObject("/FlateDecode")
+    contents._data = packed
+    writer.write(lodger.workspace / "bomb.pdf")
+    assert "not a whole PDF" in Task(lodger.start(), read("bomb.pdf")).result()
+    assert_carries_on(lodger)

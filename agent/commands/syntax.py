@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 MAX_DEPTH = 8  # of commands inside commands; the cap keeps the work linear
+MAX_WORDS = 10_000  # outside here-documents; more would hold up the event loop
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(\[[^]]*\])?\+?=")
 
 _KEYWORD_BEFORE_A_COMMAND = re.compile(r"[!{}]|if|then|elif|else|fi|while|until|do|done|coproc")
@@ -65,6 +66,7 @@ class Simple:
 class Parsed:
     commands: list[Simple] = field(default_factory=list)
     plain: bool = True  # nothing but lists and pipelines of literal words
+    words: int = 0
     broken: bool = False  # `commands` stops where the parser gave up
 
 
@@ -192,6 +194,9 @@ class _Parser:
         self.documents.clear()
 
     def read_word(self, depth: int) -> Word:
+        self.parsed.words += 1
+        if self.parsed.words > MAX_WORDS:
+            raise UnparsableError
         pieces: list[Word] = []
         quoted = False
         while True:

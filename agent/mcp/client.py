@@ -182,6 +182,8 @@ async def list_tools(launch: Launch, emit: Emit) -> list[Json]:
 
 async def call_tool(launch: Launch, name: str, arguments: Json, emit: Emit) -> Json:
     result = await (await _connect(launch)).use(lambda client: client.call_tool(name, arguments), emit)
+    if len(result.model_dump_json(exclude_none=True)) > MAX_MESSAGE_BYTES:
+        raise Problem(f"The call ran, but its result is over {MAX_MESSAGE_BYTES:,} bytes. Ask for less.")
     return result.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 

@@ -122,5 +122,5 @@ def check(rng, folder, counts):
 
 
 def strain(rng):
-    what, text = pumped(rng, SYNTAX + WORDS, MAX_COMMAND // 4)
+    what, text = pumped(rng, SYNTAX + WORDS, MAX_COMMAND)
     return what, lambda: classify(text)

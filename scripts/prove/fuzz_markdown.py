@@ -3,7 +3,7 @@
 import re
 
 from agent.letters import Letter
-from bot.parts import LONGEST_INLINE_ANSWER, Forms, parts_of
+from bot.parts import LONGEST_INLINE_ANSWER, MOST_MESSAGES, Forms, parts_of
 from scripts.prove.fuzz_mutators import pumped
 from tests.standins.telegram_blocks import rich_message
 from tests.standins.telegram_rules import message_text
@@ -38,7 +38,6 @@ PIECES += [
     "&nbsp;",
     "א",
 ]
-MOST_MESSAGES = 100  # that one answer may become
 
 _WORD = re.compile(r"é\d+é")
 
@@ -49,9 +48,11 @@ def _repaired(why):
 
 def _shown(markdown, blocks):
     parts = parts_of(Letter(markdown=markdown), Forms(blocks=blocks)).values()
-    assert len(parts) <= MOST_MESSAGES, (len(parts), markdown[:99])
+    assert len(parts) <= MOST_MESSAGES + 1, (len(parts), markdown[:99])
     return "".join(
-        rich_message(part.blocks, _repaired)
+        part.file.decode()
+        if part.file
+        else rich_message(part.blocks, _repaired)
         if part.blocks
         else message_text(part.rich.text, part.rich.entities(), _repaired)[0]
         for part in parts
