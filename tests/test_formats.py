@@ -138,6 +138,41 @@ def test_a_thinking_level_that_is_refused_is_left_out_from_then_on(model, tmp_pa
     assert [b"medium" in each.raw.lower() for each in model.requests] == [True, False, False]
 
 
+@pytest.mark.parametrize("model", [Responses, Gemini], indirect=True)
+def test_thinking_is_asked_for_where_the_owner_wants_to_see_it(lodger, telegram, model):
+    model.first(LOOK, Reply("Empty.", thought="Nothing is there."))
+    lodger.configure(provider={"api": model.api}, agent={"progress": "full"}).start()
+    telegram.say("hello")
+    answer = telegram.wait("Empty.")
+    lodger.settle()
+    assert answer.styled("expandable_blockquote") == ["Nothing is there."]
+
+
+@pytest.mark.parametrize(
+    ("model", "field", "refusal"),
+    [
+        (Responses, b'"summary"', "Your organization must be verified to generate reasoning summaries."),
+        (Gemini, b"includeThoughts", "Thinking is not enabled for this model."),
+    ],
+    indirect=["model"],
+)
+def test_a_model_that_will_not_show_its_thinking_still_answers(model, tmp_path, field, refusal):
+    config = ProviderConfig(api=model.api, base_url=f"{model.url}/v1", api_key=KEY)
+    provider = Provider("test", config, NetworkConfig(), Secrets(tmp_path))
+    hello = [Message(role="user", text="hi")]
+    request = Request("standin", "test/standin", "Be brief.", hello, [], "medium", thoughts=True)
+    model.first(Error(400, refusal))
+
+    async def converse():
+        texts = [(await provider.reply(request, print)).message.text for _ in range(2)]
+        await provider.close()
+        return texts
+
+    assert asyncio.run(converse()) == ["Noted."] * 2
+    assert [field in each.raw for each in model.requests] == [True, False, False]
+    assert all(b"medium" in each.raw.lower() for each in model.requests)
+
+
 def test_a_connection_closed_as_it_is_used_costs_no_try(lodger, model):
     class HangUp:
         def play(self, connection, request):

@@ -28,6 +28,7 @@ class Request:
     tools: Sequence[ToolSpec]
     effort: str | None = None  # the thinking level; None leaves it to the model
     cache_key: str = ""  # the same for all of one conversation
+    thoughts: bool = False  # ask for the thinking as text, where it does not come unasked
 
     @property
     def has_pictures(self) -> bool:

@@ -23,6 +23,7 @@ class GeminiExchange(Exchange):
     def __init__(self, request: Request, config: ProviderConfig) -> None:
         super().__init__(request, config)
         self._parts: list[Json | None] = []
+        self._thought = ""
         self._tool_names = {call.id: call.name for message in self._history for call in message.requests}
 
     @staticmethod
@@ -37,11 +38,13 @@ class GeminiExchange(Exchange):
     def body(self) -> Json:
         request = self.request
         body: Json = {}
+        thinking: Json = {"includeThoughts": True} if request.thoughts else {}
         if request.effort:
             level = _LEVELS.get(request.effort, "HIGH")
-            thinking = (
+            thinking |= (
                 {"thinkingBudget": _BUDGETS[level]} if "-2.5" in request.model else {"thinkingLevel": level}
             )
+        if thinking:
             body["generationConfig"] = {"thinkingConfig": thinking}
         if request.tools:
             body["tools"] = [{"functionDeclarations": self._tools("parametersJsonSchema")}]
@@ -93,18 +96,21 @@ class GeminiExchange(Exchange):
             self.size += len(arguments)
         elif "text" in part and (signed or (text and shown)):
             self._parts.append(part if signed else {"text": text})
+        elif not shown:
+            self._thought += text
         self.size += len(text)
         return text if shown else ""
 
     def _replay(self) -> Json:
         """A signature has to go back on the part that it came on. The text between such parts is joined."""
+        to_show = {"summary": {"thought": True, "text": self._thought}} if self._thought else {}  # never sent
         if not any(part and SIGNATURE in part for part in self._parts):
-            return {}
+            return to_show
         kept: list[Json | None] = []
         for plain, run in groupby(self._parts, lambda part: bool(part and SIGNATURE not in part)):
             parts = list(run)
             kept += [{"text": "".join(part["text"] for part in parts if part)}] if plain else parts
-        return {"parts": kept}
+        return to_show | {"parts": kept}
 
     def _counted(self, reply: Reply) -> Reply:
         names = ("prompt", "cachedContent", "candidates", "thoughts")

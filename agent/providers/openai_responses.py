@@ -20,10 +20,12 @@ class ResponsesExchange(Exchange):
     def body(self) -> Json:
         request = self.request
         body: Json = {"model": request.model, "stream": True, "store": False}
+        reasoning = {"effort": request.effort} if request.effort else {}
         if not request.model.startswith(("gpt-3", "gpt-4")):  # These do not reason.
             body["include"] = ["reasoning.encrypted_content"]
-        if request.effort:
-            body["reasoning"] = {"effort": request.effort}
+            reasoning |= {"summary": "auto"} if request.thoughts else {}
+        if reasoning:
+            body["reasoning"] = reasoning
         if request.cache_key:
             body["prompt_cache_key"] = request.cache_key
         if tools := [{"type": "function", **tool, "strict": False} for tool in self._tools("parameters")]:

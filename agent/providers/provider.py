@@ -69,6 +69,7 @@ class Provider:
         self._urls = [url for url in (config.base_url, config.spare_url) if url]
         self._clients: dict[str, httpx.AsyncClient] = {}
         self._refused_efforts: set[tuple[str, str | None]] = set()
+        self._refused_thoughts: set[str] = set()
         self.use(key=self._configured_key())
         for header, value in config.headers.items():
             if re.search("auth|key|token|secret|cookie", header, re.I):
@@ -203,7 +204,21 @@ class Provider:
         return await attempt()
 
     async def reply(self, request: Request, on_text: Callable[[str], None]) -> Reply:
-        return await self._authorised(lambda: self._reply_leniently(request, on_text))
+        return await self._authorised(lambda: self._reply_with_thoughts(request, on_text))
+
+    async def _reply_with_thoughts(self, request: Request, on_text: Callable[[str], None]) -> Reply:
+        """A model that does not think, or an account that is not verified, refuses to be asked for them."""
+        plain = replace(request, thoughts=False)
+        if not request.thoughts or request.model in self._refused_thoughts:
+            return await self._reply_leniently(plain, on_text)
+        try:
+            return await self._reply_leniently(request, on_text)
+        except ProviderError as error:
+            if error.rejected not in (Rejected.EFFORT, Rejected.REASONING):
+                raise
+        reply = await self._reply_leniently(plain, on_text)
+        self._refused_thoughts.add(request.model)
+        return reply
 
     async def _reply_leniently(self, request: Request, on_text: Callable[[str], None]) -> Reply:
         """A rejected thinking level, or rejected reasoning, gets one more try without it."""

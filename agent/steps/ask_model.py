@@ -94,6 +94,7 @@ def _request(
         tools=talk.offered(agent) if chat.talk_only else tools,
         effort=known.effort(agent, chat.address, model.name),
         cache_key=f"lodger-{chat.id}",
+        thoughts=agent.config.progress == "full" and model.info.thinks is not False,
     )
 
 

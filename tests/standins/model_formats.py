@@ -157,6 +157,8 @@ class Responses(Translating):
             yield event("output_item.added", item=item | {"encrypted_content": "partial"})
             if "reasoning.encrypted_content" in request.sent.get("include", []):
                 item["encrypted_content"] = self.sign(request.body["model"], thought)
+            if request.sent.get("reasoning", {}).get("summary"):
+                item["summary"] = [{"type": "summary_text", "text": reply.thought}]
             yield event("output_item.done", item=item)
         if reply.pieces:
             item = {
@@ -294,7 +296,8 @@ class Gemini(Translating):
         def signed(on):
             return {"thoughtSignature": self.sign(request.body["model"], on)} if reply.thought else {}
 
-        yield event({"text": reply.thought, "thought": True})
+        if request.sent.get("generationConfig", {}).get("thinkingConfig", {}).get("includeThoughts"):
+            yield event({"text": reply.thought, "thought": True})
         yield from reply.paced(lambda piece: event({"text": piece}))
         for number, entry in enumerate(reply.calls):
             call = {"name": entry.name, "args": json.loads(entry.arguments)}
