@@ -103,7 +103,7 @@ class ScheduleTools:
             Effect.SCHEDULE,
             schedule.name,
             lines(*(f"{name}: {value}" for name, value in given.items())),
-            remark=f"{timing}. {wording.next_times(timing)}" if (timing := changes.get("timing")) else "",
+            remark=f"{timing}\n{wording.next_times(timing)}" if (timing := changes.get("timing")) else "",
             risk=await _risk(context, schedule.kind, given["text"]) if "text" in given else None,
         )
         return _plan(action, lambda: orders.edit(self._scheduler, schedule, changes, bool(context.call.card)))

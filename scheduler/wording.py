@@ -45,8 +45,8 @@ def kind_of(kind: str) -> str:
 
 def next_times(timing: Timing) -> str:
     times = itertools.islice(timing.after(time.time()), 3)
-    shown = ", ".join(map(timing.shown, times)) or tr("not set")
-    return tr("Next: {times} ({zone}).", times=shown, zone=timing.zone)
+    shown = lines(*map(timing.shown, times))
+    return lines(tr("Next runs:"), shown or tr("not set"))
 
 
 def options(agent: Agent, columns: Mapping[str, Any]) -> str:

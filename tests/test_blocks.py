@@ -192,6 +192,13 @@ def test_a_model_gets_no_button_no_fetch_and_no_mark_of_a_card():
     assert ("underline", "Run a command") in styles(card.rich)
 
 
+def test_in_arabic_a_command_keeps_its_order_and_a_list_its_side(arabic):
+    part = only("نفذ: rm -rf build/ بسعر $5\n\n- `a.py`\n- ملف\n\n```\n1. x\n```")
+    drawn = part.rich.text.translate({ord(OPEN): "<", ord(CLOSE): ">", 0x200F: "!"})
+    assert drawn == "نفذ: <rm -rf build/> بسعر <$5>\n\n!• <a.py>\n• ملف\n\n1. x"
+    assert styles(part.rich) == [("code", "a.py"), ("pre", "1. x")]
+
+
 def test_in_arabic_code_paths_and_commands_are_isolated(arabic):
     part = only(
         "افتح **src/a.py** ثم `ls -l` أو /stop.\n```\n./x\n```", buttons=[[Button(label="~/a", data="a:")]]

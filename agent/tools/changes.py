@@ -139,6 +139,8 @@ def diff(before: str, after: str) -> str:
     if before.count("\r\n") == before.count("\n") > 0 and after.count("\r\n") == after.count("\n"):
         before, after = before.replace("\r\n", "\n"), after.replace("\r\n", "\n")
     old, new = (text.split("\n") if text else [] for text in (before, after))
+    if not any(old[-1:] + new[-1:]):  # A final newline shows only if it comes or goes.
+        old, new = old[:-1], new[:-1]
 
     def shared(first: list[str], second: list[str]) -> int:
         return max(sum(itertools.takewhile(bool, map(str.__eq__, first, second))) - DIFF_CONTEXT, 0)

@@ -160,7 +160,7 @@ LINKS = {
     "model": Link(phrase("Model"), "model:home"),
     "thinking": Link(phrase("Thinking"), "model:this"),
     "mode": Link(phrase("Mode"), "mode:show"),
-    "grants": Link(phrase("Always allowed"), "grants:0"),
+    "grants": Link(phrase("Grants"), "grants:0"),
     "voice": Link(phrase("Voice"), "set:voice"),
     "research": Link(phrase("Research depth"), "depth:"),
 }
