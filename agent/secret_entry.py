@@ -42,7 +42,7 @@ async def ask_secret(context: Context, name: str, request: str) -> Plan:
     """An errand's step: wait for the owner to send a secret, and store it under `name`."""
     question = Question(options=[], several=False, secret=name, asked_at=time.time())
     remark = tr(
-        "I store it encrypted and delete your message. Send it within {minutes} minutes, "
+        "I store it encrypted and delete your message. Send it within {minutes} min, "
         "or later as a reply to this message. /stop cancels.",
         minutes=ENTRY_MINUTES,
     )

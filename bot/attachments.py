@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from agent import extras, media
-from agent.language import phrase
 from agent.store.queue import Prompt
 from agent.text import lines, one_line
 from bot.updates import Message, quoted_as
@@ -18,10 +17,7 @@ _USUAL_SUFFIXES = {
     "video": ".mp4",
     "animation": ".mp4",
 }
-_SPEECH = {"voice": phrase("voice note"), "video_note": phrase("round video"), "audio": phrase("audio file")}
-_NOUNS = _SPEECH | {
-    kind: kind for kind in (phrase("photo"), phrase("video"), phrase("animation"), phrase("document"))
-}
+_SPEECH = {"voice": "voice note", "video_note": "round video", "audio": "audio file"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class Parcel:
 
     @property
     def noun(self) -> str:
-        return _NOUNS.get(self.kind, self.kind)
+        return _SPEECH.get(self.kind, self.kind)
 
     @property
     def is_speech(self) -> bool:

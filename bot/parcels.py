@@ -13,7 +13,7 @@ from agent import controls, decisions, extras, media, received, secret_entry
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Event, Posted, Stirred
-from agent.language import phrase, tr
+from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
 from agent.store.chats import Chat
 from agent.store.queue import Queued
@@ -84,13 +84,17 @@ class Parcels:
         if parcel.is_speech and (lack := hearing.lack(self._agent, self._voice)):
             return self._put_by(
                 prompt,
-                choices.for_hearing(
-                    tr("{lack} Choose, and I go on with this {noun}.", lack=lack, noun=tr(parcel.noun))
-                ),
+                choices.for_hearing(tr("{lack} Choose, and I go on with this recording.", lack=lack)),
             )
         try:
             if parcel.starts >= MAX_STARTS:
-                raise Problem(tr("lodger was killed {times} times while it worked on it", times=MAX_STARTS))
+                raise Problem(
+                    trn(
+                        "lodger was killed {n} time while it worked on it",
+                        "lodger was killed {n} times while it worked on it",
+                        MAX_STARTS,
+                    )
+                )
             file = await self._download(parcel)
             return await (self._listen if parcel.is_speech else self._keep)(prompt, parcel, file)
         except sqlite3.Error:
@@ -100,10 +104,10 @@ class Parcels:
                 logger.exception("A file could not be opened")
             reason, too_big = str(error).rstrip("."), isinstance(error, TooBig)
         if parcel.is_speech and not too_big:
-            text = tr("⚠️ I could not transcribe this {noun}: {reason}.", noun=tr(parcel.noun), reason=reason)
+            text = tr("⚠️ I could not transcribe this recording: {reason}.", reason=reason)
             return self._put_by(prompt, choices.for_hearing(text, again=True))
         warning = Letter(
-            text=tr("⚠️ I could not take this {noun}: {reason}.", noun=tr(parcel.noun), reason=reason),
+            text=tr("⚠️ I could not take this file: {reason}.", reason=reason),
             notify=True,
         )
         return self._hand_on(prompt, f"[A {parcel.noun} was sent, but is missing: {reason}.]", warning)
@@ -155,9 +159,7 @@ class Parcels:
             agent.outbox.post(self._chat.address, Letter(text=text), f"transcribing:{prompt.id}:{prompt.at}")
         words = agent.secrets.mask(await hearing.transcribe(agent, self._voice, file, parcel.seconds))
         if not words:
-            return self._drop(
-                prompt, Letter(text=tr("I heard no words in this {noun}.", noun=tr(parcel.noun)), notify=True)
-            )
+            return self._drop(prompt, Letter(text=tr("I heard no words in this recording."), notify=True))
         shown, heading = Letter(quote=words), f"Transcript of the {parcel.noun}"
         if long:
             with contextlib.suppress(Problem, OSError):  # Unsaved, all of it goes to the chat and the model.

@@ -158,7 +158,9 @@ class Occurrences:
                     tr("Paused: its project was removed. /schedules help shows how to set another.")
                 )
             if schedule.kind not in self._kinds:
-                raise Problem(tr("A {kind} cannot run on this machine.", kind=schedule.kind))
+                raise Problem(
+                    tr('A schedule of the kind "{kind}" cannot run on this machine.', kind=schedule.kind)
+                )
             chat = self._chat(schedule, title, host, bool(occurrence.stranger_text))
             worker = self._kinds[schedule.kind](Launch(agent, schedule, occurrence, chat))
         except Problem as problem:

@@ -65,7 +65,7 @@ def obey(scheduler: Scheduler, chat: Chat, order: str, ceiling: Mode) -> str:
 
 def add(scheduler: Scheduler, chat: Chat, task: Task, columns: Mapping[str, Any], vouched: bool) -> str:
     if task.kind not in scheduler.kinds:
-        raise Problem(tr("A {kind} cannot run on this machine.", kind=task.kind))
+        raise Problem(tr('A schedule of the kind "{kind}" cannot run on this machine.', kind=task.kind))
     with scheduler.agent.journal.transaction():
         rest = {name: value for name, value in columns.items() if name not in ("timing", "next_due")}
         return _saved(scheduler, scheduler.add(task, columns["timing"], chat, **rest), vouched)

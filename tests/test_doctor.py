@@ -56,7 +56,7 @@ def test_the_chat_gets_the_report_in_the_owners_language_and_scripts_get_english
     lodger.configure(agent={"language": "ru"})
     lodger.start()
     telegram.say("/doctor")
-    telegram.wait(f"[ok] {russian('service')}: {russian('It runs and is paired.')}", timeout=60)
+    telegram.wait(f"[{russian('ok')}] {russian('service')}: {russian('It runs and is paired.')}", timeout=60)
     assert examine(lodger)["service"].startswith("ok: It runs and is paired.")
 
 

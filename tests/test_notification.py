@@ -66,7 +66,7 @@ def test_an_approval_works_offline_and_the_chat_catches_up(lodger, phone, telegr
     assert phone.press(asking, "Approve").stdout == "Approved\n"
     shown(phone, "Finished task", "lodger-unsent")
     assert (lodger.workspace / "made").exists()
-    assert "cannot be reached" in shown(phone, "Offline").content
+    assert "cannot be reached" in shown(phone, "Not connected").content
     assert "Already decided" in phone.press(asking, "Deny").stdout
 
     telegram.online()

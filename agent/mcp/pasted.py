@@ -14,7 +14,7 @@ from agent.secret_entry import ENTRY_MINUTES, MCP_REST_DUE
 from agent.store.chats import Chat
 
 REDIRECT, BEGINNING = "mcp redirect", "mcp beginning"
-UNFINISHED = phrase("That is not valid JSON yet. Send the rest within {minutes} minutes, or all of it again.")
+UNFINISHED = phrase("That is not valid JSON yet. Send the rest within {minutes} min, or all of it again.")
 
 
 def take(agent: Agent, address: Address, text: str, continues: bool = False) -> None:

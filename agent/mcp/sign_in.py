@@ -92,7 +92,7 @@ class SignIn:
             try:
                 answer = await asyncio.wait_for(self._answers.get(), WAIT_MINUTES * 60)
             except TimeoutError:
-                raise Problem(tr("nobody signed in within {minutes} minutes", minutes=WAIT_MINUTES)) from None
+                raise Problem(tr("nobody signed in within {minutes} min", minutes=WAIT_MINUTES)) from None
         if "code" not in answer:
             raise Problem(tr("the sign-in was refused ({reason})", reason=answer.get("error", "no code")))
         return AuthorizationCodeResult.model_validate(answer)

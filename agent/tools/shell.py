@@ -26,6 +26,7 @@ MAX_SCRIPT_BYTES = 1_000_000
 NAMES_OWN_FILES = phrase("It names lodger's own files.")
 
 _NAMES_LODGER = re.compile(r"LODGER_HOME|\.(config|local/(state|share))/lodger")
+_ENDING = re.compile(r"(?m)^\[(?:No output|Exit status (-?\d+)|Timed out after (\d+) s, and was ended\.)\]\Z")
 
 
 async def shell(context: Context, command: str, timeout: Annotated[int, Field(gt=0, le=86400)] = 300) -> Plan:
@@ -45,6 +46,19 @@ def command_result(output: str, status: int | None, timeout: float) -> Result:
         return Result(output or "[No output]")
     ending = f"Timed out after {timeout} s, and was ended." if status is None else f"Exit status {status}"
     return Result(lines(output, f"[{ending}]"), failed=True)
+
+
+def for_the_owner(result: str) -> str:
+    """A command's result, with its ending in the owner's language. The model and the checks read English."""
+
+    def worded(ending: re.Match[str]) -> str:
+        if ending[1]:
+            return tr("[Exit status {status}]", status=ending[1])
+        if ending[2]:
+            return tr("[Timed out after {seconds} s, and was ended.]", seconds=ending[2])
+        return tr("[No output]")
+
+    return _ENDING.sub(worded, result)
 
 
 async def describe_command(command: str, workspace: Workspace) -> Action:

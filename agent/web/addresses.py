@@ -11,6 +11,7 @@ from ipaddress import IPv4Address, IPv6Network, ip_address
 
 from agent.config import NetworkConfig
 from agent.errors import Problem
+from agent.language import tr
 from agent.network import proxy_for
 from agent.web.tunnels import Streams, connect, endpoint
 
@@ -62,15 +63,17 @@ class AddressRule:
         try:
             addresses = await self.resolve(host)
         except (OSError, UnicodeError):
-            raise Problem(f"The name {host} was not found. Check it, and the network.") from None
+            raise Problem(
+                tr("The name {host} was not found. Check it, and the network.", host=host)
+            ) from None
         if not self.allows(host, port) and not all(map(is_public, addresses)):
-            raise NotPublic(f"Refused: {endpoint(host, port)} is not a public address.")
+            raise NotPublic(tr("Refused: {host} is not a public address.", host=endpoint(host, port)))
         proxy = proxy_for(f"{'http' if port == 80 else 'https'}://{endpoint(host, port)}", self.network)
-        reason = "it has no address"
+        reason = tr("it has no address")
         for address in addresses:
             try:
                 async with asyncio.timeout(CONNECT_SECONDS):
                     return await self.connect(address, port, proxy if is_public(address) else None)
             except (OSError, EOFError) as error:
-                reason = str(error) or "no answer in time"
-        raise Problem(f"{endpoint(host, port)} cannot be reached: {reason}.")
+                reason = str(error) or tr("no answer in time")
+        raise Problem(tr("{host} cannot be reached: {reason}.", host=endpoint(host, port), reason=reason))

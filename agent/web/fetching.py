@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import httpx
 
 from agent.errors import Problem
+from agent.language import tr
 from agent.network import tls
 from agent.web.addresses import AddressRule
 from agent.web.sieve import Sieve
@@ -27,9 +28,11 @@ def parse(text: str) -> httpx.URL:
     except (httpx.InvalidURL, UnicodeError):
         valid = False
     if not valid or len(text) > LONGEST_URL:
-        raise Problem(f"That is not an http or https address of at most {LONGEST_URL:,} characters.")
+        raise Problem(
+            tr("That is not an http or https address of at most {limit:,} characters.", limit=LONGEST_URL)
+        )
     if url.userinfo:  # It makes one host look like another.
-        raise Problem("An address may not hold a user name or a password.")
+        raise Problem(tr("An address may not hold a user name or a password."))
     return url
 
 

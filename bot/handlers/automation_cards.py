@@ -24,11 +24,11 @@ PRESET_USAGE = phrase(
     "Write /preset manual, hourly or daily, and then the files and folders, or the word all."
 )
 
-BRIEFING = (
+BRIEFING = phrase(
     "Morning briefing: tell me in a few lines what is in today's calendar, what you have scheduled for "
     "today, and whether the battery needs charging. Leave out what you have no tool for."
 )
-WATCH = "Message watch: if one of these SMS is urgent or needs an answer from me, tell me in a line."
+WATCH = phrase("Message watch: if one of these SMS is urgent or needs an answer from me, tell me in a line.")
 LOW_BATTERY = phrase("The battery is below 15%.")
 
 
@@ -46,7 +46,7 @@ def add_preset(visit: Visit, argument: str) -> None:
 
 def _briefing(visit: Visit) -> None:
     daily = Timing.parse(visit.agent.zone, None, "30 7 * * *", None)
-    made = visit.scheduler.add(Task("prompt", BRIEFING), daily, visit.chat)
+    made = visit.scheduler.add(Task("prompt", tr(BRIEFING)), daily, visit.chat)
     visit.reply(wording.summary(visit.agent, made))
 
 
@@ -71,7 +71,7 @@ READY_MADE = {
     "watch": ReadyMade(
         phrase("Message watch"),
         phrase("The model reads new SMS, and tells you of those that matter."),
-        lambda visit: _trigger(visit, when="sms", text=WATCH),
+        lambda visit: _trigger(visit, when="sms", text=tr(WATCH)),
         trigger=Condition("sms"),
     ),
     "battery": ReadyMade(

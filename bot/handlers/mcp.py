@@ -85,6 +85,8 @@ def _tool_keyed(server: Server, key: str) -> str:
 
 def _set_level(visit: Visit, server: Server, tool: str | None, level: str) -> None:
     tools, blocked, target = server.tools, set(server.blocked), tool or server.name
+    if level == "Allow" and not tools:
+        raise Problem(tr("Connect lists its tools, which can then be allowed."))
     server.block(blocked | {target} if level == "Block" else blocked - {target})
     if level != "Allow":
         server.revoke(keeping=set(tools) - {tool} if tool else set())

@@ -4,7 +4,7 @@ import zlib
 
 from agent.core import Agent
 from agent.errors import Problem
-from agent.language import phrase, tr
+from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
 from agent.store.chats import Chat
 from agent.text import lines, one_line
@@ -46,9 +46,10 @@ def pin(visit: Visit, text: str) -> None:
     pins = [*filter(None, dict.fromkeys([*_pins(visit.agent, visit.chat), visit.agent.secrets.mask(text)]))]
     if len(pins) > MOST_PINS or sum(map(len, pins)) > MOST_CHARACTERS:
         raise Problem(
-            tr(
-                "A chat holds {pins} pins, of {characters:,} characters in all. See /pin.",
-                pins=MOST_PINS,
+            trn(
+                "A chat holds {n} pin, of {characters:,} characters in all. See /pin.",
+                "A chat holds {n} pins, of {characters:,} characters in all. See /pin.",
+                MOST_PINS,
                 characters=MOST_CHARACTERS,
             )
         )

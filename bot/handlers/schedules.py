@@ -104,7 +104,7 @@ def settle_reminder(visit: Visit, argument: str) -> None:
     occurrence_id, _, seconds = argument.partition(":")
     schedule, occurrence = _occurrence(visit, occurrence_id)
     if occurrence.why:
-        raise Problem(tr("Already {settled}.", settled=occurrence.why))
+        raise Problem(tr("Already done or snoozed."))
     verdict, zone = tr("done"), visit.agent.zone
     if number(seconds) in SNOOZES.values():
         until = Timing.manual(zone).local(time.time() + int(seconds))

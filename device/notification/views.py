@@ -62,7 +62,7 @@ def status(agent: Agent, runs: Sequence[Run], link: Link, actions: Actions) -> N
     if not runs:
         if trouble:
             text = lines(tr("lodger is cut off from Telegram."), trouble)
-            return Notification(tr("Offline"), plain(text), rings=link.needs_owner)
+            return Notification(tr("Not connected"), plain(text), rings=link.needs_owner)
         return Notification(tr("Idle"), tr("lodger is waiting for a message."))
     title = tr("Working") if pause else tr("Paused") if parked else tr("Pausing") if stop else tr("Stopping")
     text = lines(*(_task(agent, run) for run in runs), trouble)

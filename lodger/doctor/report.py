@@ -6,12 +6,20 @@ import sqlite3
 import sys
 from typing import Any
 
-from agent.language import tr
+from agent.language import phrase, tr
 from lodger import __version__
 from lodger.doctor import CHECKS
 from lodger.doctor.checks import Patient
 from lodger.doctor.phone import android_level
 from lodger.paths import Paths
+
+STATUSES = (
+    phrase("ok"),
+    phrase("warn"),
+    phrase("fail"),
+    phrase("unknown"),
+    phrase("skip"),
+)  # `as_text` shows them
 
 
 async def examine(paths: Paths) -> dict[str, Any]:
@@ -38,7 +46,7 @@ async def examine(paths: Paths) -> dict[str, Any]:
 def as_text(report: dict[str, Any]) -> str:
     lines = [", ".join(f"{name} {version}" for name, version in report["versions"].items()), ""]
     for check in report["checks"]:
-        lines.append(f"[{check['status']}] {tr(check['name'])}: {check['detail']}")
+        lines.append(f"[{tr(check['status'])}] {tr(check['name'])}: {check['detail']}")
         if check["fix"]:
             lines.append("    " + tr("Fix: {fix}", fix=check["fix"]))
     return "\n".join(lines)

@@ -11,6 +11,7 @@ from agent.letters import Letter
 from agent.messages import ToolRequest
 from agent.text import cut_middle
 from agent.toolbox import Context, Plan, Result, Tool
+from agent.tools.shell import for_the_owner
 from bot.handlers.visit import Routes, Visit
 from device.termux import on_phone
 from lodger.app import App, Operation
@@ -36,9 +37,8 @@ async def sh(context: Context, arguments: dict[str, Any]) -> Plan:
         outcome = await plan.perform()
         result = Result(outcome) if isinstance(outcome, str) else outcome
         shown = cut_middle(context.agent.secrets.mask(result.text).strip("\n"), SHOWN_CHARACTERS)
-        return replace(
-            result, letters=[Letter(code=shown if shown.strip() else tr("[No output]"), notify=True)]
-        )
+        code = for_the_owner(shown) if shown.strip() else tr("[No output]")
+        return replace(result, letters=[Letter(code=code, notify=True)])
 
     return Plan(plan.action, perform)
 
