@@ -4,6 +4,11 @@ from agent.core import Agent
 from bot.shown import Shown
 from bot.updates import Message, Quote
 
+# Such as a reminder that shows the SMS that set it off.
+_QUOTES_A_STRANGER = (
+    "SELECT 1 FROM occurrences WHERE letter_key = ? AND run_id IS NULL AND stranger_text != ''"
+)
+
 
 def bring_in(agent: Agent, shown: Shown, message: Message) -> tuple[Message, dict[str, bool]]:
     """The message with the whole answer as its quote, and the marks that come along with that."""
@@ -12,6 +17,8 @@ def bring_in(agent: Agent, shown: Shown, message: Message) -> tuple[Message, dic
             key = shown.key_of(number) or ""
         case _:
             key = ""
+    if key and agent.journal.value(_QUOTES_A_STRANGER, key):
+        return message, {"untrusted": True, "local": True}
     scheduled = key and agent.journal.value("SELECT run_id FROM occurrences WHERE letter_key = ?", key)
     if not (run := agent.runs.find(scheduled) if scheduled else agent.runs.answering_under(key)):
         return message, {}

@@ -12,7 +12,7 @@ from agent.commands.calls import Call, names, unwrap
 from agent.commands.paths import Folder, cd_target, listed, named, written
 from agent.commands.prefixes import prefix_of
 from agent.commands.readers import files_read
-from agent.commands.risks import UNCHECKABLE, risk_of
+from agent.commands.risks import UNCHECKABLE, fetches_text, risk_of
 from agent.commands.syntax import MAX_DEPTH, Simple, UnparsableError, Word, parse
 
 __all__ = ["Command", "Part", "classify"]
@@ -40,6 +40,7 @@ class Command:
     parts: tuple[Part, ...]  # when not `understood`, a best effort in which none has a prefix or only reads
     understood: bool  # the parts fully describe its effect
     risk: str | None  # a `phrase`, since verdicts are cached
+    downloads: bool  # it recognisably fetches what other people wrote
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ def classify(command: str) -> Command:
         downloaded |= any(call.name in ("curl", "wget") for call in step.calls)
         folder.follow(step.command)
     risk = min(risks, key=lambda risk: risk == UNCHECKABLE, default=fallback)  # a named risk says more
-    return Command(tuple(parts), understood, risk)
+    downloads = any(fetches_text(call) for step in steps for call in step.calls)
+    return Command(tuple(parts), understood, risk, downloads)
 
 
 def _collect(text: str, steps: list[_Step], depth: int = 0) -> bool:

@@ -1,5 +1,7 @@
 """What should ask even when commands run unasked. This recognises accidents; it is not a sandbox."""
 
+import re
+
 from agent.commands.calls import INTERPRETERS, SHELLS, Call
 from agent.language import phrase
 
@@ -66,6 +68,19 @@ _RULES = [
     for program in rule.split()[0].split("|")
 ]
 _HAS_RISKY_SUBCOMMAND = {program for program, rule, _ in _RULES if rule.split()[1:] and " -" not in rule}
+_FETCHERS = (
+    "curl|wget|aria2c|http|https|xh|lynx|w3m|links|elinks|yt-dlp",
+    "gh|glab api|issue|pr|mr|gist|release|repo|search",
+)
+_ON_THIS_MACHINE = re.compile(r"(https?://)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/.*)?")
+
+
+def fetches_text(call: Call) -> bool:
+    """Trying out a server on this machine does not count."""
+    if not any(map(call.matches, _FETCHERS)):
+        return False
+    elsewhere = [word for word in call.arguments if not _ON_THIS_MACHINE.fullmatch(word.text)]
+    return len(elsewhere) == len(call.arguments) or any("://" in w.text or w.computed for w in elsewhere)
 
 
 def risk_of(call: Call, *, after_download: bool) -> str | None:

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from agent.actions import Action, Effect
+from agent.commands import classify
 from agent.errors import Problem
 from agent.jobs.keeper import Keeper
 from agent.jobs.store import Job
@@ -52,7 +53,8 @@ class JobTools:
                 job = self._store.get(id)
             log = shortened(context, await self._keeper.log(job, KEPT_END))
             self._store.change(job, told=not job.running)
-            return Result(f"{log}\n[{job.headline}]", failed=bool(job.status))
+            theirs = classify(job.command).downloads
+            return Result(f"{log}\n[{job.headline}]", failed=bool(job.status), untrusted=theirs)
 
         return Plan(Action(tr("Read a job's log"), Effect.READ, subject=tr("job {id}", id=id)), perform)
 

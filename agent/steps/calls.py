@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from agent import leftovers
 from agent.actions import Action, Effect
+from agent.commands import classify
 from agent.core import Agent
 from agent.errors import Problem, Revealing
 from agent.events import Working
@@ -99,6 +100,8 @@ async def _run(context: Context, run: Run, plan: Plan, untrusted: bool) -> None:
 
 
 def _reads_others_text(context: Context, action: Action) -> bool:
+    if action.language == "bash" and classify(action.detail).downloads:
+        return True
     if action.effects & (Effect.READ | Effect.RUN) and any(p.received for p in context.workspace.located):
         return True
     views = {context.workspace.primary, *context.workspace.reached}
