@@ -23,12 +23,12 @@ from bot.live import Live
 from bot.parts import ATTACHMENT, Forms, Parts
 from bot.previewer import Previewer
 from bot.shown import Shown
-from bot.undelivered import give_up
+from bot.undelivered import NOTICE, give_up
 
 logger = logging.getLogger(__name__)
 
 CHANNEL = "telegram"
-MAX_SERVER_ERRORS = 10  # for one letter, while Telegram otherwise works
+MAX_SERVER_ERRORS = 10  # for one letter's edits, while Telegram otherwise works
 UPLOAD_GRACE = 0.5  # An upload that is done by then keeps its place in the chat.
 CARD_PICTURE_SECONDS = 10  # After this, a card goes without its picture.
 
@@ -151,7 +151,7 @@ class Courier:
         except TimeoutError:
             self._agent.outbox.drop_attachment(envelope, tr("The picture took too long to send."))
         except Trouble as trouble:
-            delivery.server_errors += trouble.cause is Cause.SERVER
+            delivery.server_errors += trouble.cause is Cause.SERVER and not envelope.key.startswith(NOTICE)
             if not trouble.hopeless and delivery.server_errors < MAX_SERVER_ERRORS:
                 raise
             if illustrates:

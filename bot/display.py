@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -17,10 +18,12 @@ from bot.config import TelegramConfig
 from bot.parts import Forms, Part, Parts, parts_of
 from bot.rich import Rich
 from bot.shown import Shown, Slot
+from bot.undelivered import NOTICE
 
 logger = logging.getLogger(__name__)
 
-MAX_LOSSES = 2  # Telegram has no idempotency key, so a send whose response is lost is repeated only once.
+MAX_LOSSES = 2  # Telegram has no idempotency key, so a send of unknown outcome is repeated only once.
+MAX_TOPIC_MISSES = 2  # Telegram has been known to miss a topic that is there.
 SLOWEST_UPLOAD = 30_000  # bytes a second
 LONGEST_QUICK_RENDER = 10_000  # characters
 
@@ -59,7 +62,7 @@ class Display:
         self._simplified: set[str] = set()  # keys of the letters whose blocks or album Telegram rejected
         self._as_documents: set[str] = set()  # files that Telegram refused in their own form
         self._unformatted: set[str] = set()  # digests of the parts whose entities Telegram rejected
-        self._lost_topics: set[int] = set()
+        self._topic_misses: Counter[int] = Counter()
 
     def forms(self, key: str) -> Forms:
         trusted = key not in self._simplified
@@ -99,8 +102,8 @@ class Display:
                 self._knows_blocks = False
             elif trouble.cause is not Cause.REJECTED or not trouble.hopeless:
                 raise
-            elif trouble.says("thread not found") and change.topic not in self._lost_topics:
-                self._lost_topics.add(change.topic)
+            elif trouble.says("thread not found") and self._thread(change.topic):
+                self._topic_misses[change.topic] += 1
             elif part and (part.blocks or part.album):
                 self._simplified.add(change.key)
             elif part and self._form(part) != "document" and not trouble.says("entit"):
@@ -117,8 +120,8 @@ class Display:
         doubted = change.slot if change.slot and change.slot.digest else None
         losses = doubted.losses if doubted and doubted.digest == part.digest else 0
         slot = Slot(key=change.key, part=change.index, digest=part.digest, losses=losses)
-        # Better a card twice than a run that waits for a card nobody got.
-        if losses >= MAX_LOSSES and not part.buttons:
+        # Only the notice of a letter that was given up goes on trying, or the owner would never know.
+        if losses >= MAX_LOSSES and not change.key.startswith(NOTICE):
             self._shown.forget_losses(change.key)
             raise Trouble(Cause.UNCONFIRMED, tr("Telegram never confirmed it"))
         self._shown.put(slot)
@@ -134,12 +137,14 @@ class Display:
                 method = "sendRichMessage" if part.blocks else "sendMessage"
                 sent = await self._api.call(method, **where, **self._content(part, bool(doubted)))
         except Trouble as trouble:
-            if trouble.cause is Cause.LOST:
+            if trouble.cause in (Cause.LOST, Cause.SERVER):
                 self._shown.put(slot.model_copy(update={"losses": losses + 1}))
-            elif trouble.cause is not Cause.SERVER and not doubted:
+            elif not doubted:
                 self._shown.drop(slot)
             raise
         self._shown.put(slot.model_copy(update={"message_id": sent["message_id"]}))
+        if self._thread(change.topic):
+            del self._topic_misses[change.topic]
 
     async def _upload(self, part: Part, where: dict[str, Any], caption: dict[str, Any]) -> Any:
         """Returns the message, or the first of an album."""
@@ -210,4 +215,4 @@ class Display:
         }
 
     def _thread(self, topic: int) -> dict[str, int]:
-        return {"message_thread_id": topic} if topic and topic not in self._lost_topics else {}
+        return {"message_thread_id": topic} if topic and self._topic_misses[topic] < MAX_TOPIC_MISSES else {}

@@ -32,7 +32,7 @@ class Slot(BaseModel):
     part: int
     digest: str  # empty: the place is only kept, for a message that replaces a deleted one
     message_id: int | None = None  # None: a send began, and nobody knows whether it arrived
-    losses: int = 0  # sends of it whose response never came
+    losses: int = 0  # sends of it whose outcome is unknown
 
 
 class Shown:

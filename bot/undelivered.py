@@ -12,13 +12,15 @@ from bot.api import Trouble
 
 logger = logging.getLogger(__name__)
 
+NOTICE = "undelivered:"  # starts the key of one
+
 
 def give_up(agent: Agent, envelope: Envelope, trouble: Trouble) -> None:
     """Step over a letter that cannot be sent, so that it holds up nothing, and say so."""
     letter = envelope.letter
     logger.error("A message could not be delivered: %s", trouble)
     with agent.journal.transaction():
-        if envelope.revision or envelope.key.startswith("undelivered:"):
+        if envelope.revision or envelope.key.startswith(NOTICE):
             agent.outbox.remove(envelope)
             return
         file_name = letter.attachment.name if letter.attachment else ""
@@ -33,4 +35,4 @@ def give_up(agent: Agent, envelope: Envelope, trouble: Trouble) -> None:
             agent.outbox.set_aside(envelope)
             again = Button(label=tr("Send again"), data=f"resend:{envelope.key}")
             notice = notice.model_copy(update={"buttons": [[again]]})
-        agent.outbox.post(envelope.address, notice, f"undelivered:{envelope.id}")
+        agent.outbox.post(envelope.address, notice, f"{NOTICE}{envelope.id}")

@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from tests.standins import OWNER, BadGateway, LoseResponse, Refuse, Reply, call, wait_for
 
 BAD_ENTITIES = Refuse(400, "Bad Request: can't parse entities")
@@ -27,13 +29,16 @@ def test_an_answer_waits_on_disk_through_an_outage_and_a_restart(lodger, telegra
     assert len(model.requests) == 1
 
 
-def test_a_send_of_unknown_outcome_is_repeated_once_and_marked(lodger, telegram):
+@pytest.mark.parametrize("fault", [LoseResponse, BadGateway])
+def test_a_send_of_unknown_outcome_is_repeated_once_and_marked(lodger, telegram, model, fault):
+    answer = f"{'Long enough to be cut short in a notice. ' * 2}The end."
+    model.first(Reply(chunks=[f"{answer}\n[[next: Tell me more]]"]))
     lodger.start()
-    telegram.fail("sendMessage", LoseResponse, times=None, when=holding("clean slate"))
-    telegram.say("/new")
+    telegram.fail("sendMessage", fault, times=None, when=holding("The end."))
+    telegram.say("hello")
     notice = telegram.wait("may not have reached you", button="Send again", timeout=30)
-    sends = [each.params["text"] for each in telegram.called("sendMessage")][:2]
-    assert ["possible repeat" in text for text in sends] == [False, True]
+    sends = [each.params for each in telegram.called("sendMessage") if "Tell me more" in str(each.params)]
+    assert len(sends) == 2 and "possible repeat" in sends[1]["text"]
     assert not notice.silent
 
 

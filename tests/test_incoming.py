@@ -85,9 +85,13 @@ def test_each_topic_is_a_chat_of_its_own(lodger, telegram, model):
     assert [message.thread for message in telegram.messages] == [None, 7]
 
     gone = Refuse(400, "Bad Request: message thread not found")
+    for _ in range(2):
+        telegram.fail("sendMessage", gone)
+        read("in a topic that Telegram misses once", message_thread_id=7)
+        assert telegram.messages[-1].thread == 7
     telegram.fail("sendMessage", gone, times=None, when=lambda params: "message_thread_id" in params)
     read("in a deleted topic", message_thread_id=7)
-    assert wait_for(lambda: telegram.messages[2:])[0].thread is None
+    assert wait_for(lambda: telegram.messages[4:])[0].thread is None
 
 
 def test_a_comment_and_the_forward_behind_it_get_one_answer(lodger, telegram, model):
