@@ -88,7 +88,9 @@ def test_downloads_are_retried_and_what_cannot_come_is_explained(lodger, telegra
     telegram.say(None, photo=photo(telegram, (40, 40)))
     lodger.settle()
     assert model.requests[0].images and not model.requests[-1].images
-    assert telegram.showing("a model that can see")
+    telegram.say(None, photo=photo(telegram, (50, 50)))
+    lodger.settle()
+    assert len(telegram.showing("a model that can see")) == 2
 
     telegram.say(None, video={"file_id": "huge", "file_size": 30_000_000}, caption="what is this?")
     telegram.wait("20 MB")

@@ -59,7 +59,7 @@ async def ask_model(agent: Agent, meter: Meter, chat: Chat, run: Run) -> None:
         if error.fault is Fault.OVERFLOW:
             _shrink(agent, chat, run, error, entries)
         elif error.fault is Fault.NO_VISION and request.has_pictures:
-            _withdraw_pictures(agent, chat, error)
+            _withdraw_pictures(agent, chat, run, error)
         else:
             await cope(agent, chat, run, chain, error)
         return
@@ -140,11 +140,11 @@ def _record(agent: Agent, chat: Chat, run: Run, reply: Reply, project: Project) 
         agent.runs.change(run, said=run.said + 1)
 
 
-def _withdraw_pictures(agent: Agent, chat: Chat, error: ProviderError) -> None:
+def _withdraw_pictures(agent: Agent, chat: Chat, run: Run, error: ProviderError) -> None:
     text = f"{error}\n" + tr("I am going on without it. /model picks a model that can see.")
     with agent.journal.transaction():
         media.withdraw(agent, chat)
-        agent.outbox.post(chat.address, Letter(title=chat.title, text=text), f"no-vision:{chat.id}")
+        agent.outbox.post(chat.address, Letter(title=chat.title, text=text), f"no-vision:run:{run.id}")
 
 
 def _shrink(agent: Agent, chat: Chat, run: Run, error: ProviderError, entries: Sequence[Entry]) -> None:
