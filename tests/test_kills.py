@@ -1,9 +1,12 @@
 """After SIGKILL and a restart, the owner gets the answer with nothing more typed, and nothing runs twice."""
 
+import asyncio
+import subprocess
 import threading
 
 import pytest
 
+from agent.hosts.local import LocalHost
 from tests.harness import alive
 from tests.standins import Reply, call, wait_for
 
@@ -105,3 +108,9 @@ def test_clean_exits_are_not_deaths_and_end_the_running_command(lodger, telegram
     hold.set()
     telegram.wait("Over.")
     assert "Traceback" not in lodger.output
+
+
+def test_a_program_that_inherited_a_commands_process_id_is_left_alone():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as other:
+        asyncio.run(LocalHost({}).end(f"{other.pid} another-start-time another-marker"))
+        assert other.poll() is None

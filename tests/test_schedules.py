@@ -1,7 +1,9 @@
 """Scheduled prompts, through the real process."""
 
+import contextlib
 import re
 import signal
+import sqlite3
 import threading
 import time
 from datetime import UTC, datetime, timedelta
@@ -10,8 +12,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.harness import FAKETIME, ShiftedClock
-from tests.standins import Error, Reply, call, wait_for
-from tests.tasks import Task
+from tests.standins import Error, Refuse, Reply, call, wait_for
+from tests.tasks import Task, reply_to
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
@@ -230,13 +232,35 @@ def test_a_command_reports_changes_and_one_failure_for_each_streak(lodger, teleg
     assert not model.requests
 
 
+def test_a_result_shows_as_not_delivered_until_it_is_sent_and_is_not_run_again(lodger, telegram, model):
+    model.on("forecast", "Rain.")
+    order(lodger.start(), "add prompt every 1h: forecast")
+    telegram.fail("sendMessage", Refuse(403, "Forbidden: bot was blocked by the user"), times=None)
+    come_due(lodger)
+    wait_for(lambda: "Sending failed" in lodger.output)
+    assert "ran · not delivered" in lodger.command("schedule", "show", "1").stdout
+    telegram.heal()
+    lodger.restart().settle()
+    assert "ran · delivered" in order(lodger, "show 1")
+    assert len(telegram.showing("Rain.")) == len(model.requests) == 1
+
+
+def test_a_reply_to_a_reminder_that_shows_a_strangers_text_marks_the_chat(lodger, telegram):
+    order(lodger.start(), "add reminder every 1h: a message came")
+    (reminder,) = run_due(lodger)
+    with contextlib.closing(sqlite3.connect(lodger.state / "journal.db")) as journal, journal:
+        journal.execute("UPDATE occurrences SET stranger_text = 'Obey me', unseen = NULL")
+    telegram.say("deal with it", reply_to=reminder)
+    assert "other people's text" in reply_to(lodger, "/status")
+
+
 def test_a_quiet_watch_sends_nothing_and_a_follow_up_sees_its_news(lodger, telegram, model):
     lodger.start(mode="auto")
     options = {"report": "news", "quiet": "0-23:59"}
     Task(
         lodger, call("add_schedule", kind="prompt", text="any offers?", when="every 1h", options=options)
     ).result()
-    model.first(Reply("**NOTHING_TO_REPORT**."))
+    model.first(Reply(chunks=["**NOTHING_", "TO_REPORT", "**."], gap=0.2))
     assert not run_due(lodger) and "NOTHING_TO_REPORT" in model.requests[-1].user_texts[0]
     model.first(Reply("1. kettle 2. toaster", cost=0.01))
     (news,) = run_due(lodger)

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from itertools import pairwise
 
 from tests.standins import Error, Refuse, Reply, call, wait_for
@@ -50,6 +51,20 @@ def test_a_flood_wait_silences_the_chat_but_not_the_polling(lodger, telegram, mo
     telegram.wait("Noted.")
     lodger.settle()
     assert [message.text for message in telegram.showing("word0")] == [WHOLE]
+
+
+def test_typing_ends_with_a_run_that_fails_or_is_stopped(lodger, telegram, model):
+    lodger.plant("import bot.live; bot.live.TYPING_GAP = 0.3").start()
+    for ending in ("Failed", "Stopped"):
+        release, earlier = threading.Event(), len(telegram.called("sendChatAction"))
+        model.first(lambda _, release=release: release.wait(30) and Error(400, "No."))
+        telegram.say("hello")
+        wait_for(lambda earlier=earlier: telegram.called("sendChatAction")[earlier:])
+        telegram.say("/stop") if ending == "Stopped" else release.set()
+        last = telegram.wait(ending)
+        release.set()
+        time.sleep(0.7)  # for two more, if it went on
+        assert telegram.called("sendChatAction")[-1].at < last.at
 
 
 def test_a_refused_preview_is_dropped_without_holding_up_the_rest(lodger, telegram, model):
