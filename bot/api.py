@@ -1,6 +1,7 @@
 """Calls to the Bot API, with its failures sorted by what can be done about them."""
 
 import asyncio
+import re
 import warnings
 from collections.abc import Callable
 from datetime import timedelta
@@ -106,7 +107,8 @@ class Api:
             ) from None
 
     def _sorted(self, failure: Exception) -> Trouble:
-        text = str(failure).replace(self._token, "…")[:300] or tr("no answer")
+        secret = re.escape(self._token.partition(":")[2])  # PTB changes its case, which defeats the masking.
+        text = re.sub(secret, "…", str(failure), flags=re.I)[:300] or tr("no answer")
         match failure:
             case error.RetryAfter(retry_after=wait):
                 return Trouble(
