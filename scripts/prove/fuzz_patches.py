@@ -76,6 +76,7 @@ def check(rng, folder, counts):
             counts["damaged"] += 2
         head, hunks = diff[: diff.index("\n@@") + 1], diff[diff.index("\n@@") + 1 :]
         damaged = head + re.sub(r"(?m)^\+.*", lambda line: "+" + mutated(rng, line[0], LINES[:-2]), hunks)
+        damaged = re.sub(r"\r+\n", "\n", damaged)  # Unlike git, we give new lines the file's own ending.
         moved = "first\n" * rng.randint(0, 3) + old
         (path := folder / "a" / file.source).write_bytes(moved.encode())
         ours = _applied(damaged, moved)
