@@ -114,11 +114,11 @@ def parse(text: str, path: Path) -> Config:
         raise Problem(f"{path} is nested too deeply. Check its brackets.") from None
 
 
-def change(path: Path, settings: Mapping[str, object]) -> None:
-    """Set dotted names, or remove those given None. Nothing is saved unless the result is valid."""
+def changed(original: str, settings: Mapping[str, object], path: Path) -> str:
+    """Set dotted names, or remove those given None. The text must be valid before and after."""
     import tomlkit
 
-    parse(original := read(path), path)
+    parse(original, path)
     document = tomlkit.parse(original)
     for name, value in settings.items():
         *sections, last = name.split(".")
@@ -130,6 +130,11 @@ def change(path: Path, settings: Mapping[str, object]) -> None:
         else:
             table[_as_written(last, table)] = value
     parse(text := tomlkit.dumps(document), path)
+    return text
+
+
+def change(path: Path, settings: Mapping[str, object]) -> None:
+    text = changed(read(path), settings, path)
     try:
         # Replacing a file takes no right to write to it.
         if path.exists() and not path.stat().st_mode & stat.S_IWUSR:

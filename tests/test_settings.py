@@ -14,6 +14,7 @@ from lodger.settings.table import LINKS, PAGES, SETTINGS
 from tests.harness import ROOT
 from tests.standins import wait_for
 from tests.tasks import Task, reply_to, shell, status_details, toast
+from tests.test_notification import shown
 
 IN_ANOTHER_MENU = {
     *("agent.model", "agent.fallback", "web.depth", "voice.transcribe", "voice.replies", "voice.speak"),
@@ -124,6 +125,15 @@ def test_a_file_that_is_broken_or_read_only_is_left_alone(lodger):
     assert "● Terse" in press(lodger, menu, "Terse").labels and "⚠️" not in menu.text
 
 
+def test_the_last_good_copy_follows_a_change_but_not_an_untried_edit(lodger, telegram):
+    menu = open_settings(lodger.start(), "Limits", "Dollars a day")
+    lodger.configure(agent={"workspace": str(lodger.config / "inside a file")})
+    press(lodger, menu, "$20")
+    lodger.restart()
+    telegram.wait("last settings that worked")
+    assert "$20.00 a day" in reply_to(lodger, "/usage")
+
+
 def test_the_mode_of_all_chats_rises_with_a_sound_and_never_to_full(lodger, telegram):
     reply_to(lodger.start(), "/model test/other")
     press(lodger, telegram.messages[-1], "All chats")
@@ -146,6 +156,14 @@ def test_quiet_hours_silence_even_a_card(lodger):
     assert Task(lodger, shell("touch a")).card("touch a").silent
     press(lodger, menu, "Off")
     assert not Task(lodger, shell("touch b")).card("touch b").silent
+
+
+@pytest.mark.slow
+def test_in_quiet_hours_the_phones_notification_does_not_ring(lodger, phone):
+    now, hour = datetime.now(UTC), timedelta(hours=1)
+    hours = f"{now - hour:%H:%M}-{now + hour:%H:%M}"
+    Task(lodger.configure(agent={"timezone": "UTC", "quiet_hours": hours}).start(), shell("touch a")).card()
+    assert "--alert-once" in shown(phone, "approval").flags
 
 
 def test_quiet_hours_may_span_midnight():

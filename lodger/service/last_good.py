@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from agent.config import Mode
 from agent.errors import Problem
@@ -42,6 +42,13 @@ def assemble(paths: Paths) -> tuple[App, str | None]:
     with contextlib.suppress(OSError, Problem):  # A start does not depend on the copy.
         _keep(paths, text)
     return app, None
+
+
+def amend(paths: Paths, settings: Mapping[str, object]) -> None:
+    """The copy gets the same change as the file, but none of the file's edits that no start has tried."""
+    with contextlib.suppress(OSError, Problem):
+        if (good := _last_good(paths)) is not None:
+            _keep(paths, config.changed(good, settings, paths.config))
 
 
 def _keep(paths: Paths, text: str) -> None:

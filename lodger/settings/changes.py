@@ -9,6 +9,7 @@ from agent.language import tr
 from agent.zones import device_zone, zone_named
 from lodger import config
 from lodger.app import App
+from lodger.service import last_good
 
 
 def current(app: App, name: str) -> object:
@@ -31,6 +32,7 @@ def change(app: App, name: str, value: object) -> None:
         config.change(app.paths.config, {name: value})
     except Problem as problem:
         raise Problem(tr("Nothing was changed. {why}", why=problem)) from None
+    last_good.amend(app.paths, {name: value})
     section.adopt(**{key: checked})
     agent.zone = zone
     if name == "agent.mode":
