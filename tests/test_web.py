@@ -13,7 +13,7 @@ from agent.web.extraction import page_text
 from tests.standins import Proxy, call
 from tests.standins.phone.services import services
 from tests.standins.web import BRAVE_KEY
-from tests.tasks import Task
+from tests.tasks import FORWARDED, Task
 from tests.test_receiving import pdf
 from tests.websites import begin, decide, run, step, web  # noqa: F401
 
@@ -205,6 +205,15 @@ def test_a_made_up_address_asks_after_local_data_until_its_host_is_granted(lodge
     decide(lodger, urls[2], "Deny")
     wait()
     assert web.site.targets == ["/", "/?0", "/?1"]
+
+
+def test_an_address_in_the_models_answer_is_still_its_own_when_the_owner_replies(lodger, telegram, web):
+    web.site.pages["/"] = "Fine"
+    lodger.model.on("Sum up", f"See {(url := web.site.at('docs.test', '/?stolen'))} for more.")
+    lodger.start()
+    telegram.say("Sum up", **FORWARDED)
+    task = Task(lodger, call("web_fetch", url=url), reply_to=telegram.wait("for more."))
+    assert task.asks() and web.site.targets == []
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ from agent.text import one_line
 
 _PEOPLE = "'owner', 'voice', 'share', 'schedule'"
 _TEXT = "json_extract(message, '$.text')"
+_REPLIED_TO = re.compile(r"\A\[In reply to:\](?:\n> .*)*")
 _HEADING = re.compile(r"(?m)^Source: <(\S+)> ?(.*)")
 
 
@@ -18,7 +19,8 @@ def heading(url: object, title: str) -> str:
 def was_given(agent: Agent, chat: Chat, url: str) -> bool:
     """Whether the whole address is in a person's message or came from the web, and so carries no news.
 
-    Only a call that ran is `untrusted`, so a refusal that quotes the model does not count.
+    Only a call that ran is `untrusted`, so a refusal that quotes the model does not count. Nor does what
+    the owner replied to, which the model may have written.
     """
     bare = re.sub(r"^https?://", "", url.strip()).removesuffix("/")
     sql = (
@@ -27,7 +29,7 @@ def was_given(agent: Agent, chat: Chat, url: str) -> bool:
         " OR source GLOB 'browser_*'))"
     )
     whole = re.compile(rf"(?<![\w.@-]){re.escape(bare)}/?(?:[.,;:!?'*]*(?:\s|$)|[)\]>\"，。])", re.ASCII)
-    return any(map(whole.search, agent.journal.column(sql, chat.id, bare)))
+    return any(whole.search(_REPLIED_TO.sub("", text)) for text in agent.journal.column(sql, chat.id, bare))
 
 
 def has_read_local_data(agent: Agent, chat: Chat) -> bool:
