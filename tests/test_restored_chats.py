@@ -7,6 +7,7 @@ import pytest
 from tests.standins import call, wait_for
 from tests.tasks import Task, reply_to, status_details, toast, write
 from tests.test_backup import back_up, restore
+from tests.test_chats import last_after, press
 from tests.test_outside_agents import hand_over, prompts, set_up
 from tests.test_skills import put
 from tests.test_subagents import doing, subagent
@@ -53,3 +54,27 @@ def test_an_outside_agent_is_not_sent_a_message_from_before_the_backup(lodger, t
     wipe_and_restore(lodger)
     reply_to(lodger, "hello")
     assert prompts(lodger.workspace) == ["hello"]
+
+
+@pytest.mark.parametrize("backed_up", [[], ["old"]])
+def test_pages_come_back_and_a_later_delete_button_hits_no_other_page(lodger, telegram, backed_up):
+    def write_page(name):
+        Task(lodger, call("write_page", name=name, html=f"<p>{name}</p>")).result()
+
+    lodger.start()
+    for name in backed_up * 2:
+        write_page(name)
+    back_up(lodger)
+    write_page("lost")
+    press(lodger, stale := last_after(lodger, "/pages"), "lost", "Delete")
+    lodger.stop()
+
+    wipe_and_restore(lodger)
+    write_page("new")
+    assert "deleted" in press(lodger, stale, "Delete")
+    menu = last_after(lodger, "/pages")
+    assert menu.labels == ["new", *backed_up]
+    for name in backed_up:
+        press(lodger, menu, name, "Version 1")
+        sent = [each.document for each in telegram.messages if each.filename == f"{name}-v1.html"]
+        assert len(sent) == 2 and len(set(sent)) == 1

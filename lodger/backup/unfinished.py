@@ -56,8 +56,10 @@ def retire(journal: Journal, secrets: Secrets, replaced: Path) -> None:
     journal.write("DELETE FROM facts WHERE name LIKE 'trigger %'")  # Or they would fire on old news.
     journal.write("DELETE FROM facts WHERE name LIKE 'push draft %'")
     # Buttons in the chat name rows that came after the backup, so no new row may take their numbers.
-    for table in ("runs", "chats", "queue"):
-        journal.write("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", int(now), table)
+    for table in ("runs", "chats", "queue", "pages"):
+        used = journal.value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0
+        journal.write("DELETE FROM sqlite_sequence WHERE name = ?", table)  # An unused table has no row.
+        journal.insert("sqlite_sequence", name=table, seq=max(used, int(now)))
     for arrival in _handled(replaced):
         journal.write("INSERT OR IGNORE INTO inbox (source_id, at, state) VALUES (?, ?, 'done')", *arrival)
 
