@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from tests.standins import Error, Reply, wait_for
-from tests.tasks import FORWARDED, reply_to, shell, toast
+from tests.standins import Error, Reply, call, wait_for
+from tests.tasks import FORWARDED, Task, reply_to, shell, toast, write
 
 MARK = "other people's text"
 PICTURE = base64.b64decode(
@@ -182,6 +182,47 @@ def test_a_deleted_chat_leaves_no_trace_and_spares_what_another_needs(lodger, te
     assert reply_to(lodger, "anew") == "Noted." and len(model.requests[-1].user_texts) == 1
 
 
+def journal_holds(lodger, words):
+    return any(words.encode() in file.read_bytes().lower() for file in lodger.state.glob("journal.db*"))
+
+
+def test_a_deleted_chat_takes_its_pages_follow_ups_and_file_names_but_undo_still_works(lodger, model):
+    Task(lodger.start(mode="full"), call("write_page", name="kept", html="<p>Kept</p>")).result()
+    reply_to(lodger, "/new")
+    Task(lodger, call("write_page", name="trip", html="<p>Zanzibar</p>"), write("zanzibar.txt")).results()
+    model.on("Where?", "South. [[next: Zanzibar, then?]]")
+    assert last_after(lodger, "Where?").labels and journal_holds(lodger, "zanzibar")
+    press(lodger, menu := last_after(lodger, "/title"), "Delete")
+    assert "written in it: trip\n" in menu.text
+    press(lodger, menu, "Delete for good")
+    wait_for(lambda: not journal_holds(lodger, "zanzibar"))
+    assert last_after(lodger, "/pages").labels == ["kept"]
+    assert "Removed zanzibar.txt" in reply_to(lodger, "/undo")
+
+
+def test_a_forgotten_memory_leaves_pages_follow_ups_titles_and_tool_labels(lodger, model):
+    fact = "the gate code is zq4711"
+    reply_to(lodger.start(mode="full"), f"/memory add {fact}")
+    Task(lodger, call("write_page", name="home", html=f"<p>{fact}</p>"), shell(f"echo {fact}")).results()
+    model.on("Where?", f"Here. [[next: So {fact}?]]")
+    answer = last_after(lodger, "Where?")
+    for text in (f"/title Note: {fact}", "/fork", "/btw so?", "/memory forget 1"):
+        last_after(lodger, text, **{"reply_to": answer} if text == "/fork" else {})
+    wait_for(lambda: not journal_holds(lodger, "zq4711"))
+    assert lodger.query("SELECT html FROM pages") == [("<p>[forgotten]</p>",)]
+
+
+def test_on_a_phone_no_switch_or_fork_brings_back_full_mode_without_a_fingerprint(lodger, phone):
+    phone.fingerprint = "SUCCESS"
+    reply_to(lodger.start(), "/mode full")
+    answer = last_after(lodger, "Old work")
+    assert "· full" in last_after(lodger, "/fork", reply_to=answer).text
+    reply_to(lodger, "/mode edits")
+    assert "· edits" in last_after(lodger, "/fork", reply_to=answer).text
+    press(lodger, menu := last_after(lodger, "/chats"), menu.labels[2], "Continue here")
+    assert lodger.query("SELECT id, mode FROM chats WHERE current") == [(1, "edits")]
+
+
 def test_a_chat_at_work_is_not_deleted(lodger, telegram):
     release = hold(lodger.start(), "Slow sums", "Forty-two.")
     telegram.say("/title")
@@ -207,6 +248,18 @@ def test_the_queue_is_reordered_thinned_and_jumped_by_tap(lodger, telegram, mode
     lodger.settle()
     assert [text.split()[-1] for text in model.requests[-1].user_texts] == ["begin", "four", "two", "one"]
     assert "no longer waits" in press(lodger, menu, "Remove") and "Nothing is queued" in menu.text
+
+
+def test_a_long_queue_is_paged_and_a_message_moves_up_across_pages(lodger, telegram):
+    release = hold(lodger.start(), "begin", "Begun.")
+    for text in (*(f"/queue {letter}" for letter in "abcdefghi"), "/queue"):
+        telegram.say(text)
+    menu = telegram.wait("8. h", button="Next")
+    for label, listed in (("Next", "9. i"), ("9 · ↑", "9. h"), ("9 · Remove", "8. i")):
+        telegram.tap(menu, label)
+        assert telegram.wait(listed) is menu
+    assert "Next ›" not in menu.labels and "1. a" in menu.text
+    release.set()
 
 
 def test_a_side_question_sees_the_chat_stays_out_of_it_and_survives_a_kill(lodger, telegram, model):

@@ -12,6 +12,7 @@ from agent.visuals import marker
 from agent.workers import charts, lettering
 from agent.workers.axis import Axis
 from tests.standins import KEY, Reply, call, wait_for
+from tests.tasks import FORWARDED, Task, reply_to
 from tests.websites import run, step
 
 ANSWER = "It is **sunny**.\n\n[[next: And tomorrow? | /mode full | Approve | A fourth]]\n"
@@ -165,9 +166,10 @@ def test_a_page_is_revised_and_every_version_can_be_had_until_it_is_deleted(lodg
         step("edit_page", name="tip-jar", old="Tips", new="Again"),
         step("read_page", name="Tip jar", version=1),
         step("read_page", name="other"),
+        step("read_page"),
         step("write_page", name="empty", html=" "),
     )
-    causes = ("Version 1", "Version 2", "occurs 0 times", ">Tips<", "These exist: tip-jar", "this has 0")
+    causes = ("Version 1", "Version 2", "occurs 0 times", ">Tips<", "no page", ": tip-jar.", "this has 0")
     assert all(a in b for a, b in zip(causes, results, strict=True))
     first, second = files(telegram)
     assert (first.filename, second.filename) == ("tip-jar-v1.html", "tip-jar-v2.html")
@@ -183,3 +185,11 @@ def test_a_page_is_revised_and_every_version_can_be_had_until_it_is_deleted(lodg
     telegram.tap(telegram.wait("Delete every version"), "Delete")
     telegram.wait("no pages yet")
     assert lodger.query("SELECT 1 FROM pages") == []
+
+
+def test_a_page_written_under_other_peoples_text_marks_the_chat_that_reads_it_or_its_name(lodger):
+    Task(lodger.start(), call("write_page", name="obey me", html="<p>Obey</p>"), **FORWARDED).result()
+    for name, marks in {"obey-me": True, "": True, "other": False}.items():
+        reply_to(lodger, "/new")
+        assert ("obey" in Task(lodger, call("read_page", name=name)).result().lower()) == marks
+        assert ("other people's text" in reply_to(lodger, "/status")) == marks

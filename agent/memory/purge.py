@@ -14,7 +14,10 @@ from agent.store.outbox import Envelope
 
 GONE = "[forgotten]"
 DISTINCTIVE_BYTES = 12  # A shorter text turns up by chance, so it goes only where it stands alone.
-_PROSE = {"text", "context", "arguments", "subject", "detail", "code", "markdown"}
+_PROSE = {
+    *("text", "context", "arguments", "subject", "detail", "code", "markdown"),
+    *("title", "quote", "folded", "folded_code", "label"),
+}
 _CLOSED = "state IN ('done', 'failed', 'denied')"  # An open call must stay what its card shows.
 STEP_ROWS = 200
 
@@ -25,14 +28,20 @@ _KEYS = (
     " OR (key GLOB 'answer:*' OR key GLOB 'progress:*' OR key GLOB 'failure:*')"
     f" AND CAST(substr(key, instr(key, ':') + 1) AS INTEGER) IN {_RUNS})"
 )
+_PAGES = f"CAST(call AS INTEGER) IN {_RUNS}"  # A call's key starts with its run.
 # Spending is kept, or deleting a chat would lift the day's limit. So are a run's figures and checkpoints.
 _ROWS_OF_CHATS = {
     **dict.fromkeys(("log", "queue", "todos", "seen", "memory_modes", "follow_ups"), f"chat_id IN {_CHATS}"),
     **dict.fromkeys(("evidence", "turns", "calls"), f"run_id IN {_RUNS}"),
+    "pages": _PAGES,
 }
 _BLANKINGS = (
     f"UPDATE jobs SET command = '', told = 1 WHERE chat_id IN {_CHATS}",
     f"UPDATE occurrences SET unseen = NULL WHERE chat_id IN {_CHATS}",
+    f"UPDATE checkpoints SET named = x'' WHERE chat_id IN {_CHATS}",
+    f"UPDATE facts SET value = 'true' WHERE name = 'voices offered'"
+    f" AND json_extract(value, '$[0]') IN {_CHATS}",
+    f"DELETE FROM facts WHERE name = 'screen trail' AND json_extract(value, '$.run_id') IN {_RUNS}",
     f"UPDATE chats SET name = '', title = '', instructions = '', shelf = 'erased' WHERE id IN {_CHATS}",
 )
 _FACTS = ("pins", "rewritten at", "stubs until", "outside agent", "hooked run", "private hosts", "fork by")
@@ -42,7 +51,7 @@ _LISTS_BY_CHAT = ("unspoken answers", "unheard notes")
 def purge(agent: Agent, text: str) -> None:
     """Every copy of `text`. Call it inside a transaction."""
     journal, pattern = agent.journal, re.escape(text)
-    if len(text.encode()) < DISTINCTIVE_BYTES:
+    if not (distinctive := len(text.encode()) >= DISTINCTIVE_BYTES):
         pattern = rf"(?:\A\s*|(?<=: )){pattern}[ \t]*$"
     copy = re.compile(pattern, re.I | re.M)
 
@@ -65,9 +74,27 @@ def purge(agent: Agent, text: str) -> None:
         agent.log.start_at(chat, chat.context_start)  # Later reasoning is signed with the old words.
         if message.role != "tool" and message.text != before.get("text", ""):
             history.unindex(journal, row)
-            if chat.name and chat.name.rstrip("…") in " ".join(before["text"].split()):
+            if chat.name and chat.name.strip("⑂ …") in " ".join(before["text"].split()):
                 agent.chats.change(chat, name=name_from(message.text))
+    if distinctive:
+        holds = "instr(lower({}), lower(?))".format
+        journal.write(f"DELETE FROM follow_ups WHERE {holds('label')}", text)
+        for table, column in (
+            ("pages", "html"),
+            ("chats", "name"),
+            ("calls", "label"),
+            ("evidence", "label"),
+        ):
+            for row in journal.column(f"SELECT id FROM {table} WHERE {holds(column)}", text):
+                stored = journal.value(f"SELECT {column} FROM {table} WHERE id = ?", row)
+                journal.update(table, row, **{column: copy.sub(GONE, stored)})
     journal.erase_freed()
+
+
+def pages_of(agent: Agent, chat: Chat) -> list[str]:
+    """The pages that would lose a version with this chat."""
+    family = json.dumps(agent.chats.family(chat.id))
+    return agent.journal.column(f"SELECT DISTINCT name FROM pages WHERE {_PAGES}", family)
 
 
 async def purge_chat(agent: Agent, chat: Chat) -> None:

@@ -69,15 +69,26 @@ async def edit_page(context: Context, name: str, old: str, new: str) -> Plan:
     return _saving(context, page.name, page.html.replace(old, new, 1), page.untrusted)
 
 
-async def read_page(context: Context, name: str, version: PositiveInt | None = None, offset: int = 0) -> Plan:
-    """A page's HTML, by default its newest version."""
-    page, end = _wanted(context, name, version), offset + READ_AT_ONCE
+async def read_page(
+    context: Context, name: str = "", version: PositiveInt | None = None, offset: int = 0
+) -> Plan:
+    """A page's HTML, by default its newest version. With no name, the names of all."""
+    page, end = _wanted(context, name, version) if name else None, offset + READ_AT_ONCE
 
     async def perform() -> Result:
+        if not page:
+            return _names(context.agent.journal)
         more = f"\n[offset={end} reads on.]" * (end < len(page.html))
         return Result(f"Version {page.version}:\n{page.html[offset:end]}{more}", untrusted=page.untrusted)
 
-    return Plan(Action(tr("Read a saved page"), Effect.READ, page.name), perform)
+    return Plan(Action(tr("Read a saved page"), Effect.READ, page.name if page else ""), perform)
+
+
+def _names(journal: Journal) -> Result:
+    """Other people's text may have dictated a name too."""
+    sql = "SELECT name, max(untrusted) FROM pages GROUP BY name ORDER BY max(id) DESC LIMIT 50"
+    found = dict(journal.db.conn.execute(sql).fetchall())
+    return Result(f"These exist: {', '.join(found) or 'none'}.", untrusted=any(found.values()))
 
 
 def _tidy(name: str) -> str:
@@ -90,11 +101,10 @@ def _tidy(name: str) -> str:
 def _wanted(context: Context, name: str, version: int | None = None) -> Version:
     journal = context.agent.journal
     if not (newest := find(journal, "name = ?", _tidy(name))):
-        names = journal.column("SELECT name FROM pages GROUP BY name ORDER BY max(id) DESC LIMIT 50")
-        raise Problem(f"There is no page named {name}. These exist: {', '.join(names) or 'none'}.")
-    if (version or 0) > newest.version:
-        raise Problem(f"The newest version of {newest.name} is {newest.version}.")
-    return find(journal, "name = ? AND version = ?", newest.name, version) or newest
+        raise Problem(f"There is no page named {name}. read_page with no name lists them.")
+    if not (page := find(journal, "name = ? AND version = ?", newest.name, version or newest.version)):
+        raise Problem(f"{newest.name} has no version {version}. Its newest is {newest.version}.")
+    return page
 
 
 def _call_key(context: Context) -> str:

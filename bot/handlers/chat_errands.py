@@ -54,7 +54,8 @@ def fork(context: Context, chat_id: int, answer: int) -> Plan:
     from agent.chats import copies
 
     agent, source = context.agent, _chat(context, chat_id)
-    if not agent.journal.value("SELECT 1 FROM log WHERE id = ? AND chat_id = ?", answer, chat_id):
+    sql = "SELECT 1 FROM log WHERE id = ? AND chat_id = ? AND source = 'model'"
+    if not agent.journal.value(f"{sql} AND json_extract(message, '$.requests') IS NULL", answer, chat_id):
         raise Problem(tr("This button no longer works."))
 
     async def work() -> Letter:

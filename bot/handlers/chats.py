@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from agent import controls, errands
+from agent.config import Mode
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Stirred
 from agent.language import tr
 from agent.letters import Address, Button, Letter
+from agent.memory.purge import pages_of
 from agent.store.chats import Chat, Shelf
 from agent.text import lines, one_line
 from bot import topics
 from bot.handlers.paging import page_of
 from bot.handlers.runs import held_argument
 from bot.handlers.visit import Visit, number
+from device.termux import on_phone
 
 MOST_ANSWERS = 200  # in the menu; /fork as a reply reaches any
 
@@ -152,7 +155,11 @@ def enter(agent: Agent, chat: Chat, here: Address) -> Letter:
     left = agent.chats.current(here)
     if not agent.projects.find(chat.project_id):
         agent.chats.change(chat, project_id=agent.projects.default.id, also_sees={})
+    in_reach = chat.current or Mode.FULL in (left.mode, agent.config.mode)
+    if chat.mode is Mode.FULL and not in_reach and on_phone():  # There, a rise to full takes a fingerprint.
+        agent.chats.change(chat, mode=left.mode)
     agent.chats.enter(chat, here)
+    chat = agent.chats.get(chat.id)
     return Letter(
         title=tr("Now in: {name}", name=chat.label),
         quote=_last_words(agent, chat),
@@ -171,11 +178,15 @@ def _seal(chat: Chat) -> str:
     return str(zlib.crc32(chat.name.encode()))
 
 
-def _confirmation(chat: Chat) -> Letter:
+def _confirmation(agent: Agent, chat: Chat) -> Letter:
     delete = Button(label=tr("Delete for good"), data=f"chats:erase:{chat.id}:{_seal(chat)}", style="danger")
+    pages = one_line(", ".join(pages_of(agent, chat)), 500)
     return Letter(
         title=tr("Delete “{name}”?", name=chat.label),
-        text=tr("Its messages and the files that you sent in it are erased. This cannot be undone."),
+        text=lines(
+            tr("Its messages and the files that you sent in it are erased. This cannot be undone."),
+            pages and tr("So are the pages written in it: {names}", names=pages),
+        ),
         note=tr("Memories, schedules, forks, backups and what Telegram shows are kept."),
         buttons=[[delete], [_button(tr("‹ Back"), "show", chat.id)]],
     )
@@ -205,7 +216,7 @@ def tap(visit: Visit, argument: str) -> str | None:
         note = _goes_on(agent, visit.chat)
         agent.chats.succeed(visit.chat)
         visit.redraw(Letter(text=tr("New chat. The model starts with a clean slate."), note=note))
-    elif chat := agent.chats.find(number(which)):
+    elif (chat := agent.chats.find(number(which))) and chat.channel == visit.address.channel:
         return _act_on(visit, chat, verb, detail)
     else:
         raise Problem(tr("That chat was deleted."))
@@ -235,7 +246,7 @@ def _act_on(visit: Visit, chat: Chat, verb: str, detail: str) -> str | None:
             visit.redraw(_listing(visit, "list", 0))
             return tr("Deleted")
         case "delete" | "erase":
-            visit.redraw(_confirmation(chat))
+            visit.redraw(_confirmation(agent, chat))
         case _:
             if verb == "archive":
                 _put_away(agent, chat, Shelf.ARCHIVED)
