@@ -4,11 +4,17 @@ import asyncio
 import os
 from pathlib import Path
 
+from agent.language import tr
+
 pid, variable = os.getpid, os.getenv
 
 
 def fail():
     raise ValueError("no such thing")
+
+
+def back():
+    return tr("Back")
 
 
 def die():

@@ -71,6 +71,7 @@ class Lodger:
             "telegram": {"token": TOKEN, "api_url": telegram.url, "owner_id": OWNER},
             "agent": {"model": "test/standin", "workspace": str(self.workspace), "timezone": "Europe/Berlin"},
             "providers": {"test": {"base_url": f"{model.url}/v1", "api_key": KEY}},
+            "web": {"mermaid_url": ""},  # The default is the real registry.
         }
         self.pace(False)
 

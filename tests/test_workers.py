@@ -4,6 +4,7 @@ import pytest
 
 from agent.errors import Problem
 from agent.hosts.programs import run_program
+from agent.language import speak, tr
 from agent.workers import Worker, WorkerDied
 from tests.harness import ROOT, alive
 
@@ -30,6 +31,22 @@ def test_a_worker_answers_streams_cancels_survives_death_and_leaves_when_idle(tm
             while alive(pid):
                 await asyncio.sleep(0.05)
         await asyncio.sleep(0.1)
+
+    asyncio.run(scenario())
+
+
+def test_a_running_worker_follows_the_owners_language(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+
+    async def scenario():
+        worker = Worker("tests.chores", idle_seconds=0.2)
+        try:
+            speak("ru")
+            assert await worker.call("back") == tr("Back") != "Back"
+        finally:
+            speak("en")
+        assert await worker.call("back") == "Back"
+        await asyncio.sleep(0.5)
 
     asyncio.run(scenario())
 
