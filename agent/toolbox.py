@@ -208,10 +208,13 @@ class Toolbox:
     def find(self, request: ToolRequest, context: Context) -> Tool:
         """Calling a tool of a group that is not loaded loads it."""
 
-        def unlikelihood(group: str) -> tuple[bool, bool]:
+        def unlikelihood(group: str) -> tuple[bool, int]:
             """Looking into a group imports it for good, so those that the tool's name hints at come first."""
-            hinted = group.rstrip("s") in request.name or request.name in self._groups[group].summary
-            return group not in context.chat.tool_groups, not hinted
+            about = f"{group} {self._groups[group].summary}"
+            hints = sum(word in about for word in request.name.split("_")) + (
+                group.rstrip("s") in request.name
+            )
+            return group not in context.chat.tool_groups, -hints
 
         if context.chat.errand and request.name in self._deferred:
             self.add_for_errands(self._deferred[request.name]())

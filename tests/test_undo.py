@@ -364,7 +364,8 @@ def test_many_files_are_packed_and_the_packs_shrink_at_the_cap(tmp_path):
         assert len(list(tmp_path.glob("shadow/objects/*/*"))) < 20
         assert await shadow.prune(trees[:1]) < 5_000_000
         await shadow.git("fsck", "--no-dangling", trees[0])
-        assert len(await shadow.sizes(each.blob for each in (await shadow.entries(trees[0])).values())) == 500
+        entries = await shadow.entries(trees[0], os.listdir(bytes(folder)))  # noqa: PTH208 (it gives bytes)
+        assert len(await shadow.sizes(each.blob for each in entries.values())) == 500
 
     asyncio.run(check())
 

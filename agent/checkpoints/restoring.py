@@ -80,10 +80,10 @@ async def look(keeper: Keeper, site: Site, paths: list[bytes]) -> tuple[str, dic
     """A new snapshot's tree, and what each path is in it: None if it was skipped. Hold the shadow's lock."""
     shadow = await keeper.shadow(site)
     snapshot = await keeper.snapshot(site, ())
-    entries = await shadow.entries(snapshot.tree)
+    entries = await shadow.entries(snapshot.tree, {*paths})
     if ignored := await shadow.unknown([path for path in paths if path not in entries]):
         snapshot = await keeper.snapshot(site, ignored)
-        entries = await shadow.entries(snapshot.tree)
+        entries = await shadow.entries(snapshot.tree, {*paths})
     return snapshot.tree, {p: None if p in snapshot.skipped else entries.get(p, ABSENT) for p in paths}
 
 
@@ -119,8 +119,8 @@ async def _apply(shadow: Shadow, move: Move) -> None:
     present = [path for path, change in move.changes.items() if change.before != ABSENT]
     modes: dict[int, list[bytes]] = defaultdict(list)
     for tree in {move.origins[path] for path in wanted}:
-        for path, mode in (await shadow.modes(tree)).items():
-            if path in wanted and move.origins[path] == tree and stat.S_ISREG(mode & wanted[path].mode):
+        for path, mode in (await shadow.modes(tree, wanted)).items():
+            if move.origins[path] == tree and stat.S_ISREG(mode & wanted[path].mode):
                 modes[stat.S_IMODE(mode)].append(path)
 
     await _on_each(shadow, "xargs -0 rm -f", present)

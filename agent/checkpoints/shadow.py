@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -122,10 +122,9 @@ class Shadow:
 
     async def _take(self, also: Collection[bytes]) -> Snapshot:
         tree, gone, touched = await self._survey()
-        files = {path for path in (*touched, *also) if not within(path, self._own)}
-        if len(files) * BLOCK > self._limits.project_bytes // 2:
+        if max(len(touched), len(also)) * BLOCK > self._limits.project_bytes // 2:
             raise self._too_large()
-        sizes, skipped = await self._measure(files)
+        sizes, skipped = await self._measure([*touched, *also])
         if tree and not gone and not sizes:
             return Snapshot(tree, skipped)
         if (added := sum(max(size, BLOCK) for size in sizes.values())) > self._limits.project_bytes // 2:
@@ -133,7 +132,8 @@ class Shadow:
         if gone:
             await self.run(scripts.SET_ENTRIES, stdin=index_lines(dict.fromkeys(gone, ABSENT)))
         script = scripts.STORE_PACKED if len(sizes) >= PACK_FROM else scripts.STORE
-        tree = (await self.run(script, stdin=packed(sorted(sizes)))).decode().strip()
+        names = await asyncio.to_thread(lambda: packed(sorted(sizes)))
+        tree = (await self.run(script, stdin=names)).decode().strip()
         return Snapshot(tree, skipped, added)
 
     def _too_large(self) -> Problem:
@@ -161,17 +161,26 @@ class Shadow:
             await self.run(scripts.SET_ENTRIES, stdin=index_lines(seeds))
             entered |= repositories
 
-    async def _measure(self, files: set[bytes]) -> tuple[dict[bytes, int], frozenset[bytes]]:
+    async def _measure(self, paths: list[bytes]) -> tuple[dict[bytes, int], frozenset[bytes]]:
         """The sizes of the files that can be stored, and the names of the others."""
+        if self._own:
+            paths = await asyncio.to_thread(lambda: [path for path in paths if not within(path, self._own)])
+        if not (files := dict.fromkeys(paths)):
+            return {}, frozenset()
         # Whole paths, because under some versions of proot `stat` does not find relative ones.
-        prefix, sizes = os.fsencode(self.root.rstrip("/")) + _ROOT_END, {}
-        output = await self.run(scripts.MEASURE, stdin=packed(prefix + f for f in files)) if files else b""
-        for mode, size, path in _measured(output):
+        prefix = os.fsencode(self.root.rstrip("/")) + _ROOT_END
+        output = await self.run(scripts.MEASURE, stdin=packed(prefix + each for each in files))
+        sizes = await asyncio.to_thread(self._storable, output)
+        return sizes, frozenset(files.keys() - sizes.keys())
+
+    def _storable(self, measures: bytes) -> dict[bytes, int]:
+        sizes = {}
+        for mode, size, path in _measured(measures):
             if (stat.S_ISREG(mode) or stat.S_ISLNK(mode)) and size <= self._limits.file_bytes:
                 sizes[path] = size
             else:
                 sizes.pop(path, None)
-        return sizes, frozenset(files - sizes.keys())
+        return sizes
 
     async def unknown(self, places: Collection[bytes]) -> list[bytes]:
         """The files at or below these paths that the last snapshot lacks, ignored or not."""
@@ -183,8 +192,11 @@ class Shadow:
     async def compare(self, before: str, after: str) -> dict[bytes, Change]:
         return dict(_changes(await self.git("diff-tree", "-r", "-z", before, after)))
 
-    async def entries(self, tree: str) -> dict[bytes, Entry]:
-        return {path: change.after for path, change in (await self.compare(EMPTY_TREE, tree)).items()}
+    async def entries(self, tree: str, paths: Container[bytes]) -> dict[bytes, Entry]:
+        """Of those paths that the tree has."""
+        listing = await self.git("diff-tree", "-r", "-z", EMPTY_TREE, tree)
+        wanted = (each[0] for each in _DIFFERENCE.finditer(listing) if each[5] in paths)
+        return await asyncio.to_thread(lambda: {path: new.after for path, new in _changes(b"".join(wanted))})
 
     async def history(self, path: bytes, trees: Sequence[str]) -> dict[str, Entry]:
         """What the file is in each of these trees that has it."""
@@ -216,10 +228,12 @@ class Shadow:
             found[blob], position = output[start:end], end + 1
         return found
 
-    async def modes(self, tree: str) -> dict[bytes, int]:
-        """Each file's whole mode, when this tree was last taken."""
-        log = await self.run('cat "$GIT_DIR/modes"')
-        return {path: mode for mode, _, path in _measured(log.rpartition(f"{tree}//\n".encode())[0])}
+    async def modes(self, tree: str, paths: Container[bytes]) -> dict[bytes, int]:
+        """These files' whole modes, when this tree was last taken."""
+        log = (await self.run('cat "$GIT_DIR/modes"')).rpartition(f"{tree}//\n".encode())[0]
+        return await asyncio.to_thread(
+            lambda: {path: mode for mode, _, path in _measured(log) if path in paths}
+        )
 
     async def prune(self, trees: Iterable[str]) -> int:
         """Delete what only other trees need, and return the bytes that the shadow then takes up."""

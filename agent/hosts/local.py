@@ -97,7 +97,7 @@ class LocalHost:
     async def write(self, path: str, content: bytes) -> None:
         if Path(path).exists() and not os.access(path, os.W_OK):
             raise Problem(tr("{path} is read-only.", path=path))
-        save(Path(path), content, mode=0o644)
+        await asyncio.to_thread(save, Path(path), content, mode=0o644)
 
     async def execute(
         self, *arguments: str, folder: str, seconds: float, stdin: bytes = b"", env: Mapping[str, str] = {}

@@ -31,5 +31,5 @@ def attach(app: App) -> None:
         return [*GitHubTools(account()).all(), *GitHubErrands(account()).all()]
 
     app.agent.toolbox.add_group("git", "status, commit, push, clone", git_tools)
-    app.agent.toolbox.add_group("github", "issues, pull requests", github_tools)
+    app.agent.toolbox.add_group("github", "issues, pull requests, checks", github_tools)
     app.desk.add(routes_for(account))

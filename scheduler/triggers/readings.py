@@ -11,10 +11,8 @@ from typing import Any
 from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr
-from device import shizuku, termux
+from device import termux
 from device.phone.plans import quoted
-from device.screen import state
-from device.screen.floor import held
 from scheduler.triggers.privacy import without_codes
 
 SMS_WINDOW, MAX_FILES = 100, 10_000
@@ -60,6 +58,8 @@ async def messages(agent: Agent, _: str) -> list[Arrival]:
 
 
 async def notifications(agent: Agent, _: str = "") -> list[Arrival]:
+    from device.screen.floor import held
+
     found = {}
     for each in await termux.read("notification-list"):
         app = each["packageName"]
@@ -100,6 +100,9 @@ async def boots(agent: Agent, _: str) -> list[Arrival]:
 
 
 async def front_app(agent: Agent, _: str) -> str | None:
+    from device import shizuku
+    from device.screen import state
+
     ran = await shizuku.of(agent).run(
         state.COMMAND, seconds=20, root_allowed=agent.projects.default.root_allowed
     )
