@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from agent import decisions
 from agent.core import Agent
 from agent.language import phrase, tr
 from agent.store.projects import DEFAULT_ID
@@ -100,9 +101,9 @@ def details(agent: Agent, schedule: Schedule) -> str:
 def outcome(agent: Agent, occurrence: Occurrence) -> str:
     if occurrence.started_at is None:
         return occurrence.state
-    ending = agent.runs.get(occurrence.run_id).outcome if occurrence.run_id else Outcome.DONE
-    if ending is not Outcome.DONE:
-        return ending or "running"
+    run = agent.runs.get(occurrence.run_id) if occurrence.run_id else None
+    if run and run.outcome is not Outcome.DONE:
+        return run.outcome or ("blocked" if decisions.in_run(agent, run) else "running")
     return "late" if occurrence.started_at - occurrence.due > LATE_SECONDS else "ran"
 
 

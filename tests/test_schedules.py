@@ -105,7 +105,7 @@ def test_an_unanswered_request_expires_when_the_schedule_is_next_due(lodger, tel
     model.on("meanwhile", "The chat carries on.")
     telegram.say("meanwhile")
     telegram.wait("The chat carries on.")
-    assert card.labels
+    assert card.labels and "· blocked" in order(lodger, "show 1")
 
     come_due(lodger)
     telegram.wait("Blocked")

@@ -109,7 +109,6 @@ def test_cron_lines_are_put_into_words_outside_english(request):
 
 
 def test_a_look_in_the_hour_that_repeats_finds_tomorrows_time():
-    zone = ZoneInfo("Europe/Berlin")
-    daily = timing(zone, cron="30 2 * * *")
-    due = next(daily.after(datetime(2027, 10, 31, 2, 10, tzinfo=zone, fold=1).timestamp()))
+    daily = timing(cron="30 2 * * *")
+    due = next(daily.after(datetime(2027, 10, 31, 2, 10, tzinfo=BERLIN, fold=1).timestamp()))
     assert daily.local(due).isoformat() == "2027-11-01T02:30:00+01:00"
