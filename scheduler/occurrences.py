@@ -91,7 +91,7 @@ class Occurrences:
         return True
 
     def at_work(self, schedule: Schedule) -> list[Chat]:
-        return [chat for chat in self._agent.chats.unfinished() if chat.schedule_id == schedule.id]
+        return self._agent.chats.unfinished_for(schedule.id)
 
     def _make_way(self, schedule: Schedule, occurrence: Occurrence) -> bool:
         """End what only waits for the owner. False if the last run is really at work."""

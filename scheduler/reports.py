@@ -80,7 +80,7 @@ def _hushed(schedule: Schedule, letter: Letter) -> Letter:
 def recall(agent: Agent, chat: Chat) -> None:
     """Put the latest results into the owner's chat, with their marks, so that a follow-up makes sense."""
     schedules = Schedules(agent.journal)
-    here = "unseen IS NOT NULL AND schedule_id IN (SELECT id FROM schedules WHERE channel = ? AND topic = ?)"
+    here = "unseen IS NOT NULL AND (SELECT channel = ? AND topic = ? FROM schedules WHERE id = schedule_id)"
     if chat.scheduled or chat.parent_id:
         return
     for age, each in reversed([*enumerate(schedules.occurrences(f"{here} ORDER BY id DESC", *chat.address))]):

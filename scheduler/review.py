@@ -32,7 +32,7 @@ Often there is nothing to propose. You have only these tools: {", ".join(ALLOWED
 
 def switch(scheduler: Scheduler, chat: Chat, on: bool) -> str:
     agent = scheduler.agent
-    reviews = [each for each in scheduler.schedules.upcoming() if each.kind == KIND]
+    reviews = scheduler.schedules.upcoming(KIND)
     if not on:
         for review in reviews:
             scheduler.delete(review)

@@ -21,6 +21,11 @@ from scheduler.timing import Timing
 KEPT_ROWS = 2500  # of each schedule's history
 DESCRIBED = ("push", "digest", "review")  # the kinds whose text is only a name, in the owner's language
 
+_UPCOMING = (  # all but the one-offs that are over
+    "(next_due OR json_extract(timing, '$.kind') != 'at'"
+    " OR id IN (SELECT schedule_id FROM occurrences WHERE state = 'waiting'))"
+)
+
 schema = Migrations("scheduler")
 
 
@@ -172,15 +177,16 @@ class Schedules:
             return schedule
         raise Problem(tr("There is no schedule {number}.", number=schedule_id))
 
-    def upcoming(self) -> list[Schedule]:
-        """All but the one-offs that are over."""
-        return self._where(
-            "next_due OR json_extract(timing, '$.kind') != 'at'"
-            " OR id IN (SELECT schedule_id FROM occurrences WHERE state = 'waiting') ORDER BY id"
-        )
+    def upcoming(self, *kinds: str) -> list[Schedule]:
+        """Of these kinds, or of any."""
+        among = f"kind IN ({', '.join('?' * len(kinds))}) AND" if kinds else ""
+        return self._where(f"{among} {_UPCOMING} ORDER BY id", *kinds)
 
-    def due(self, now: float) -> list[Schedule]:
-        return self._where("NOT paused AND next_due <= ? ORDER BY next_due", now)
+    def upcoming_ids(self) -> list[int]:
+        return self._journal.column(f"SELECT id FROM schedules WHERE {_UPCOMING} ORDER BY id")
+
+    def due(self, now: float, most: int) -> list[Schedule]:
+        return self._where("NOT paused AND next_due <= ? ORDER BY next_due LIMIT ?", now, most)
 
     def ahead_of(self, now: float) -> list[Schedule]:
         """Those that came due in what is now the future. A clock from before their making is not believed."""
@@ -245,8 +251,8 @@ class Schedules:
         return [Occurrence(*row) for row in rows]
 
     def waiting(self, schedule: Schedule | None = None) -> list[Occurrence]:
-        found = self.occurrences("state = 'waiting' ORDER BY due")
-        return [each for each in found if not schedule or each.schedule_id == schedule.id]
+        theirs = "state = 'waiting' AND coalesce(schedule_id = ?, 1) ORDER BY due"
+        return self.occurrences(theirs, schedule and schedule.id)
 
     def mark(self, occurrence: Occurrence, **columns: object) -> None:
         self._journal.update("occurrences", occurrence.id, **columns)

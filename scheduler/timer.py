@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 SAMPLE_SECONDS = 30  # while a run waits for its conditions
 ZONE_SECONDS = 600
+DUE_AT_ONCE = 5  # With more, the alarm rings again at once, and the owner is served in between.
 OVERDUE_SECONDS = 53  # just longer than a healthy poll, so that it costs no wake-up
 
 
@@ -109,7 +110,7 @@ class Scheduler:
         self._follow_zone(now)
         for schedule in self.schedules.ahead_of(now):
             self._occurrences.rewind(schedule, now)
-        for schedule in self.schedules.due(now):
+        for schedule in self.schedules.due(now, DUE_AT_ONCE):
             with transaction():
                 self._occurrences.come_due(schedule, now)
                 for occurrence in self.schedules.waiting(schedule):

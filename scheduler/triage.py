@@ -77,7 +77,7 @@ Verdicts = dict[Arrival, tuple[str, str]]  # each with its reason
 
 
 def schedules_of(scheduler: Scheduler) -> list[Schedule]:
-    return [each for each in scheduler.schedules.upcoming() if each.kind in ("triage", "digest")]
+    return scheduler.schedules.upcoming("triage", "digest")
 
 
 def rules_of(schedule: Schedule) -> list[Rule]:

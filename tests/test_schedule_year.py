@@ -123,6 +123,8 @@ class World:
                 with self.mortal():
                     self.scheduler.check()
             self.scheduler.check()
+            while self.scheduler.schedules.due(self.now, 1):  # The alarm would ring again at once.
+                self.scheduler.check()
             self.work()
             if self.scheduler.schedules.waiting():
                 continue
@@ -147,10 +149,11 @@ def test_every_due_time_of_a_year_has_exactly_one_row(tmp_path, monkeypatch, sch
     (tmp_path / "state").mkdir()
     world, expected = World(chance := random.Random(schedules)), {}
     store, chat = world.scheduler.schedules, world.agent.chats.current(Address("telegram"))
+    columns = {**chat.address._asdict(), "mode": chat.mode, "project_id": chat.project_id, "also_sees": {}}
     for number in range(schedules):
         zone, spec = ZONES[number % len(ZONES)], some_cron(chance)
         timing = Timing(kind="cron", spec=spec, zone=zone, pinned=True)
-        schedule = store.add(Task("prompt", f"job {number}"), timing, chat, runs_late=bool(number % 5))
+        schedule = store.add(Task("prompt", f"job {number}"), timing, runs_late=bool(number % 5), **columns)
         store.change(schedule, next_due=next(timing.after(START)))
         expected[schedule.id] = sorted(
             {due for due in cron_times(spec, ZoneInfo(zone)) if START < due <= END}

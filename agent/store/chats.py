@@ -15,6 +15,7 @@ from agent.text import one_line
 
 LONGEST_NAME = 40
 OWNERS = "parent_id IS NULL AND NOT scheduled"  # the chats that the owner writes in
+_UNFINISHED = "id IN (SELECT chat_id FROM runs WHERE state != 'ended' UNION SELECT chat_id FROM queue)"
 _OWN_LINE = re.compile(r"^(?![\[>]|```).*\w.*", re.M)
 
 
@@ -158,9 +159,12 @@ class Chats:
         return self._where("current")
 
     def unfinished(self) -> list[Chat]:
-        return self._where(
-            "id IN (SELECT chat_id FROM runs WHERE state != 'ended' UNION SELECT chat_id FROM queue)"
-        )
+        return self._where(_UNFINISHED)
+
+    def unfinished_for(self, schedule_id: int) -> list[Chat]:
+        """A run in the owner's chat has its schedule among its settings."""
+        theirs = "coalesce(json_extract(run_settings, '$.schedule_id'), schedule_id) = ?"
+        return self._where(f"{_UNFINISHED} AND {theirs}", schedule_id)
 
     def subagents_of(self, chat: Chat) -> list[Chat]:
         """Those that are still at work."""

@@ -37,8 +37,8 @@ TOASTS = {
 def _listing(visit: Visit, page: int = 0) -> Letter:
     from scheduler.wording import summary
 
-    schedules, page, turners = page_of(visit.scheduler.schedules.upcoming(), page, "schedules")
-    if not schedules:
+    shown, page, turners = page_of(visit.scheduler.schedules.upcoming_ids(), page, "schedules")
+    if not (schedules := [*map(visit.scheduler.schedules.get, shown)]):
         return Letter(
             text=tr('There are no schedules. Ask for one: "Every weekday at 8, summarise my notes".')
         )

@@ -123,5 +123,5 @@ def _next_schedule(visit: Visit) -> str:
     schedules = visit.scheduler.schedules
     if not (due := schedules.earliest()):
         return ""
-    first = schedules.due(due)[0]
+    first = schedules.due(due, 1)[0]
     return tr("Next schedule: {when}, {name}", when=first.timing.shown(due), name=one_line(first.name, 40))
