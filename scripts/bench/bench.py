@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scripts.bench.fixtures import fill_journal
-from tests.harness import ROOT, Lodger, descendants
+from tests.harness import Lodger, descendants
 from tests.standins import Model, Reply, Telegram, wait_for
 from tests.standins.phone import Phone
 
@@ -54,8 +54,7 @@ class Bench(contextlib.ExitStack):
         self._unwatched = lodger.program
         self._stall = self.enter_context((folder / "stall").open("w+b", buffering=0))
         self._take_stall()
-        lodger.plant(Path(__file__).with_name("stalls.py").read_text())
-        lodger.env["PYTHONPATH"] += f":{ROOT / 'tests/standins/sealed'}"
+        lodger.plant(Path(__file__).with_name("planted.py").read_text())
 
         if (kept := journals / "journal.db").exists():
             lodger.state.mkdir(mode=0o700)
@@ -130,7 +129,7 @@ class Bench(contextlib.ExitStack):
             act()
             ended = time.monotonic()
             self.rest()
-            sent = next((each.at for each in reversed(self.telegram.calls) if "chat_id" in each.params), 0)
+            sent = next((each.at for each in reversed(self.telegram.calls) if each.method != "getUpdates"), 0)
             cpu = self._service_cpu() - cpu * (process is self.lodger.process) + self._client_cpu
             figures.append([1000 * each for each in (max(ended, sent) - began, cpu, self._take_stall())])
         walls, cpus, stalls = zip(*figures, strict=True)

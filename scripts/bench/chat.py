@@ -14,9 +14,9 @@ from tests.standins.model_formats import Anthropic, Gemini, Responses
 from tests.tasks import shell
 
 NOT_TIMED = {"update", "preview", "init", "compact", "retry"}  # They need a network, a browser or a model.
-NOT_TAPPED = (  # They need a network or a model, or would install something.
+NOT_TAPPED = (  # They need a network or a model, would install something, or would erase the long chat.
     *("hear:", "voice:edge", "model:browse", "github:code", "key:", "local:", "try:", "schedule:run"),
-    *("approve:", "always:", "thisrun:"),
+    *("approve:", "always:", "thisrun:", "chats:erase"),
 )
 WITH_WORDS = ("title Long", "pin Be brief", "memory w1x", "schedules show 1", "sh true", "nosuchcommand")
 MAX_GROWTH, ROUNDS = 2, 9
@@ -35,7 +35,7 @@ def order(bench, text):
     def explore():
         """What deletes comes last, so that the rest still has something to work on."""
         for card, data in sorted(cards(), key=lambda each: bool(re.search("delete|forget", each[1]))):
-            kind = re.sub(r"\b\d+\b|(?<==).+", "…", data)
+            kind = re.sub(r"\b\d+\b|(?<==).+|(?<=deny:).+", "…", data)
             if kind not in tapped and not data.startswith(NOT_TAPPED) and card in telegram.messages:
                 tapped.add(kind)
                 yield bench.time(f"`{text}`, button `{kind}`", functools.partial(tap, card, data))
@@ -61,8 +61,8 @@ def command_names(lodger):
 
 
 def commands(bench):
-    names = sorted([*command_names(bench.lodger) - NOT_TIMED, "start", *WITH_WORDS])
-    for name in sorted(names, key=lambda name: (name == "chats", name == "settings")):  # /chats deletes one.
+    names = {*command_names(bench.lodger) - NOT_TIMED, "start", *WITH_WORDS}
+    for name in ("chats", *sorted(names - {"chats", "settings"}), "settings"):  # It has the others' buttons.
         yield from order(bench, f"/{name}")
 
 
@@ -97,6 +97,8 @@ def search(bench):
         "six common characters": "".join(CHARACTERS[:6]),
     }
     bench.start()
+    bench.say("/title Long")
+    card = bench.telegram.wait("Long", button="Delete")
     bench.say("/new")
     yield bench.say("/chats absent", "The first chat search, which builds the index")
     for name, query in queries.items():
@@ -106,6 +108,8 @@ def search(bench):
         ):
             row.family = "Later searches"
             yield row
+    bench.time("", lambda: bench.telegram.tap(card, "Delete"))
+    yield bench.time("Deleting the long chat", lambda: bench.telegram.tap(card, "Delete for good"))
 
 
 def answers(bench):

@@ -6,6 +6,7 @@ A stall is the time between two waits for events, less any in which the machine 
 import mmap
 import os
 import selectors
+import socket
 import time
 
 with open("stall", "r+b") as file:  # noqa: PTH123
@@ -28,4 +29,12 @@ class WatchedSelector(selectors.DefaultSelector):
         return events
 
 
+def loopback_only(host, *rest, resolve=socket.getaddrinfo, **options):
+    """The benchmark taps every button that it finds, and none may reach a real service."""
+    if host not in ("127.0.0.1", b"127.0.0.1"):
+        raise socket.gaierror(socket.EAI_NONAME, "not a stand-in")
+    return resolve(host, *rest, **options)
+
+
+socket.getaddrinfo = loopback_only
 selectors.DefaultSelector = WatchedSelector
