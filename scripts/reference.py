@@ -12,7 +12,7 @@ OPENING = """\
 # The command line
 
 `python -m scripts.reference` writes this page from the program's own help. For what you can type in the chat,
-see [commands](chat.md#commands).
+see [commands](commands.md).
 
 | Command | What it does |
 |---|---|

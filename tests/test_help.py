@@ -20,7 +20,7 @@ def test_help_and_the_manual_list_every_command_and_the_menu_only_a_few(lodger, 
     listed = re.findall(r"(?m)^/(\w+): ", said)
     assert "Git\n/push: " in said and telegram.messages == [card]
 
-    table = re.findall(r"(?m)^\| `/.*?\|", (ROOT / "docs/chat.md").read_text())
+    table = re.findall(r"(?m)^\| `/.*?\|", (ROOT / "docs/commands.md").read_text())
     assert sorted(listed) == sorted(re.findall(r"`/(\w+)", "".join(table)))
 
     menu = [entry["command"] for entry in wait_for(lambda: telegram.commands)]

@@ -273,5 +273,5 @@ def test_every_button_of_every_menu_works(lodger, phone, telegram, language):
 
 
 def test_the_manual_names_every_setting():
-    page = (ROOT / "docs/settings.md").read_text()
+    page = (ROOT / "docs/configuration.md").read_text()
     assert [name for name in SETTINGS if f"`{name}`" not in page and not name.startswith("limits.")] == []

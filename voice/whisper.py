@@ -34,7 +34,7 @@ def check_programs() -> None:
         raise Problem(tr("ffmpeg is not installed. In Termux, run `pkg install ffmpeg`."))
     if not shutil.which(PROGRAM):
         raise Problem(
-            tr("{program} is not installed. docs/voice-and-files.md says how to build it.", program=PROGRAM)
+            tr("{program} is not installed. docs/local-models.md says how to build it.", program=PROGRAM)
         )
 
 
