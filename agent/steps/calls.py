@@ -24,6 +24,7 @@ from agent.store.chats import Chat
 from agent.store.runs import Outcome, Run, RunState
 from agent.text import lines, one_line
 from agent.toolbox import Context, Plan, Result
+from agent.tools.shell import for_the_owner
 
 logger = logging.getLogger(__name__)
 
@@ -145,7 +146,7 @@ def _record(
         close_call(agent, chat, call, text, state, untrusted, local, result.images)
         letters, outcome = result.letters, None
         if chat.errand and (result.failed or not agent.calls.open(run.id)):
-            letters = letters or [Letter(title=chat.title, text=result.text, notify=True)]
+            letters = letters or [Letter(title=chat.title, text=for_the_owner(result.text), notify=True)]
             outcome = Outcome.FAILED if result.failed else Outcome.DONE
         for letter in letters:
             lifecycle.tell(agent, chat, letter, outcome=outcome if letter is letters[-1] else None)

@@ -16,7 +16,7 @@ routes = Routes()
 # Telegram refuses a long menu, so it gets only these.
 MAIN = "new stop status chats settings model mode project diff undo schedules help"
 TOPICS = {
-    "chat": (phrase("Chatting"), "new stop pause resume retry queue btw status"),
+    "chat": (phrase("Basics"), "new stop pause resume retry queue btw status"),
     "chats": (phrase("Chats"), "chats title fork chat instructions memory compact pin"),
     "settings": (phrase("Settings"), "settings mode grants voice"),
     "models": (phrase("Models"), "model key local usage"),
