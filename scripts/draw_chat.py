@@ -1,8 +1,9 @@
 """Play scenes with the real lodger and the stand-ins, and draw each chat at a phone's width.
 
-Usage: python -m scripts.draw_chat FOLDER [SCENE ...]
+Usage: python -m scripts.draw_chat FOLDER [SCENE ...] [--strip FILE]
 
 It writes SCENE.html and SCENE.png. They are renderings: Telegram's apps draw the same messages their own way.
+docs/chat.png is the strip of coding_run, approval and visuals.
 """
 
 import argparse
@@ -13,6 +14,8 @@ import tempfile
 import traceback
 from pathlib import Path
 
+from PIL import Image
+
 from device.browser import devtools
 from device.browser.diagrams import OFFLINE
 from device.browser.page import opened
@@ -22,6 +25,7 @@ from tests.harness import Lodger
 from tests.standins import Model, Telegram
 
 PHONE = {"width": 390, "height": 300, "deviceScaleFactor": 2, "mobile": False}
+GUTTER = 24
 
 
 def play(name, folder):
@@ -50,10 +54,23 @@ async def photograph(files):
                 print(file.with_suffix(".png"))
 
 
+def join(pictures, file):
+    """Side by side, each filled out with its background to the height of the tallest."""
+    panels = [Image.open(each).convert("RGB") for each in pictures]
+    width, height = panels[0].width, max(panel.height for panel in panels)
+    strip = Image.new("RGB", ((width + GUTTER) * len(panels) - GUTTER, height), "white")
+    for index, panel in enumerate(panels):
+        left = (width + GUTTER) * index
+        strip.paste(panel.getpixel((0, panel.height - 1)), (left, 0, left + width, height))
+        strip.paste(panel, (left, 0))
+    strip.quantize(128, Image.Quantize.FASTOCTREE).save(file, optimize=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("scenes", nargs="*", help=f"any of {', '.join(SCENES)}; by default all")
+    parser.add_argument("--strip", type=Path, help="also save the scenes side by side, as one small picture")
     arguments = parser.parse_args()
     folder, names = arguments.folder, arguments.scenes or list(SCENES)
     if unknown := set(names) - SCENES.keys():
@@ -61,6 +78,8 @@ def main():
     folder.mkdir(parents=True, exist_ok=True)
     played = [play(name, folder) for name in names]
     asyncio.run(photograph(folder / f"{name}.html" for name in names))
+    if arguments.strip:
+        join([folder / f"{name}.png" for name in names], arguments.strip)
     return 0 if all(played) else 1
 
 

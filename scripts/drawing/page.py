@@ -1,12 +1,14 @@
 """The stand-in's chat as HTML, in the manner of Telegram for Android. A bell marks a message that sounded."""
 
 import base64
+import re
 from html import escape
 from pathlib import Path
 
 _STYLES = {"bold": "b", "italic": "i", "underline": "u", "strikethrough": "s", "code": "code", "pre": "pre"}
 _STYLES |= {"blockquote": "blockquote", "text_link": "a", "url": "a", "bot_command": "a"}
 _STYLES |= {"paragraph": "p", "footer": "footer"}
+_COMMAND = re.compile(r"(?<![\w/])/[a-z]\w*(?![\w/])")  # Telegram links these by itself.
 
 
 def page(telegram):
@@ -61,7 +63,7 @@ def _text(text, entities):
     spans.sort(key=lambda span: (span[0], -span[1], "blockquote" not in span[2]))
 
     def plain(start, end):
-        return escape(units[2 * start : 2 * end].decode("utf-16-le"))
+        return _COMMAND.sub(r"<a>\g<0></a>", escape(units[2 * start : 2 * end].decode("utf-16-le")))
 
     def between(at, end):
         html = ""

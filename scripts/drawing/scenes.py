@@ -5,6 +5,14 @@ import re
 from tests.standins import Error, wait_for
 from tests.websites import step
 
+PRICES_TEST = """
+import time, unittest, prices
+class Total(unittest.TestCase):
+    def test_total(self):
+        time.sleep(0.6)  # Quicker work gets no progress card.
+        self.assertEqual(prices.total([2, 3]), 5)
+"""
+
 
 def say(lodger, text, *replies):
     if replies:
@@ -22,7 +30,8 @@ def first_contact(lodger):
 
 def coding_run(lodger):
     (lodger.workspace / "prices.py").write_text("def total(prices):\n    return sum(prices[1:])\n")
-    check = step("shell", command="python3 -B -c 'import prices; assert prices.total([2, 3]) == 5'")
+    (lodger.workspace / "test_prices.py").write_text(PRICES_TEST)
+    check = step("shell", command="python3 -B -m unittest")
     lodger.start(mode="auto")
     say(
         lodger,
@@ -32,7 +41,7 @@ def coding_run(lodger):
         step("edit_file", path="prices.py", old="prices[1:]", new="prices"),
         check,
         "Fixed. `total` skipped the **first** price:\n\n```python\nreturn sum(prices)\n```\n\n"
-        "| Basket | Before | Now |\n|---|--:|--:|\n| 2 + 3 | 3 | 5 |\n\n[[next: Add a test | Commit it]]",
+        "| Basket | Before | Now |\n|---|--:|--:|\n| 2 + 3 | 3 | 5 |\n\n[[next: Commit it]]",
     )
 
 
@@ -62,6 +71,22 @@ def settings(lodger):
     say(lodger, "/settings")
 
 
+def menus(lodger):
+    lodger.start()
+    for question in ("Plan a weekend in Lisbon", "Why does the site's build fail?"):
+        say(lodger, "/new")
+        say(lodger, question, "Let me see.")
+    say(lodger, "/chats")
+    say(lodger, "/help")
+
+
+def lists(lodger):
+    lodger.start()
+    say(lodger, "/schedules add prompt cron 30 7 * * 1-5: Tell me today's weather.")
+    say(lodger, "/schedules")
+    say(lodger, "/model")
+
+
 def error(lodger):
     lodger.start()
     say(lodger, "What is on my list today?", Error(401, "Incorrect API key provided."))
@@ -85,12 +110,14 @@ def visuals(lodger):
         "Chart the rain in rain.csv, and make me a page for it",
         step("chart", kind="bar", title="Rain, mm", names=["Last year", "This year"], **rain),
         step("write_page", name="rain", html="<h1>Rain</h1>"),
-        "## Autumn was wetter\n\n- [x] Chart\n- [x] Page\n\nThe mean is $\\bar{x} = 47.75$ mm.",
+        "## Autumn was wetter\n\n- [x] Chart\n- [x] Page\n\nThe mean is $m = 47.75$ mm.",
     )
-    say(lodger, "/pages")
 
 
 SCENES = {
     scene.__name__: scene
-    for scene in (first_contact, coding_run, approval, schedule_card, settings, error, arabic, visuals)
+    for scene in (
+        *(first_contact, coding_run, approval, schedule_card),
+        *(settings, menus, lists, error, arabic, visuals),
+    )
 }
