@@ -80,6 +80,20 @@ def test_a_chat_that_is_left_goes_on_and_heads_its_answer_with_its_title(lodger,
     assert telegram.wait("Forty-two.").text == "💬 Slow sums\nForty-two."
 
 
+def test_what_the_model_writes_between_calls_in_a_chat_that_is_left_still_arrives(lodger, telegram, model):
+    first = Reply(calls=[shell("ls")], hold=(release := threading.Event()))
+    model.on("Slow sums", first, Reply("The sum is 42.", calls=[shell("pwd")]), "As I said.")
+    lodger.start()
+    telegram.say("Slow sums")
+    wait_for(lambda: model.requests)
+    telegram.say("/chats")
+    telegram.tap(telegram.wait("Chats", button="⏳"), "New chat")
+    telegram.wait("goes on")
+    release.set()
+    telegram.wait("As I said.")
+    assert telegram.wait("is 42").text == "💬 Slow sums\nThe sum is 42."
+
+
 def test_topics_run_side_by_side_with_their_own_settings_and_take_their_titles(lodger, telegram, model):
     telegram.has_topics_enabled = True
     lodger.start()

@@ -135,8 +135,9 @@ def _record(agent: Agent, chat: Chat, run: Run, reply: Reply, project: Project) 
     if not message.requests and not agent.queue.interjections(chat.id):
         said = said.model_copy(update={"buttons": follow_ups.offer(agent, chat, suggested)})
         lifecycle.finish(agent, chat, run, planning.card(agent, chat, run, said) if is_plan else said)
-    elif message.text.strip() and not chat.in_background:
-        agent.outbox.post(chat.address, said, run.answer_key)
+    elif message.text.strip() and (chat.is_left or not chat.in_background):
+        heading = chat.title if chat.is_left else ""
+        agent.outbox.post(chat.address, said.model_copy(update={"title": heading}), run.answer_key)
         agent.runs.change(run, said=run.said + 1)
 
 
