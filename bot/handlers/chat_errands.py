@@ -6,12 +6,13 @@ from agent import errands
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.language import tr
-from agent.letters import Button, Letter
+from agent.letters import Letter
 from agent.memory import history
 from agent.store.chats import OWNERS, Chat
 from agent.toolbox import Context, Plan, Result
 from bot import topics
 from bot.handlers import chats
+from bot.handlers.visit import back
 
 MOST_FOUND = 12
 
@@ -40,11 +41,10 @@ def find(context: Context, query: str) -> Plan:
         found = [*dict.fromkeys(by_name + by_words)]
         unworded = context.call.request.model_copy(update={"arguments": {"query": ""}})
         agent.calls.change(context.call, request=unworded)
-        back = Button(label=tr("‹ Back"), data="chats:list:0")
         return Letter(
             text=tr("These chats match.") if found else tr("No chat holds all of those words."),
             note=tr("There are more. Add a word to narrow it.") if found[MOST_FOUND:] else "",
-            buttons=[*chats.rows_for(agent, found[:MOST_FOUND], here), [back]],
+            buttons=[*chats.rows_for(agent, found[:MOST_FOUND], here), [back("chats:list:0")]],
         )
 
     return _plan(tr("Search chats"), work)

@@ -17,7 +17,7 @@ from agent.text import lines, one_line
 from bot import topics
 from bot.handlers.paging import page_of
 from bot.handlers.runs import held_argument
-from bot.handlers.visit import Visit, number
+from bot.handlers.visit import Visit, back, number
 from device.termux import on_phone
 
 MOST_ANSWERS = 200  # in the menu; /fork as a reply reaches any
@@ -65,6 +65,10 @@ def _button(label: str, verb: str, *arguments: object) -> Button:
     return Button(label=label, data=":".join(map(str, ["chats", verb, *arguments])))
 
 
+def _back_to(chat: Chat) -> list[Button]:
+    return [back(f"chats:show:{chat.id}")]
+
+
 def rows_for(agent: Agent, chat_ids: Sequence[int], here: Address) -> list[list[Button]]:
     def label(chat: Chat) -> str:
         marks = {
@@ -90,7 +94,7 @@ def _listing(visit: Visit, view: str, page: int) -> Letter:
         buttons=[
             *rows_for(visit.agent, shown, visit.address),
             *turners,
-            [_button(tr("‹ Back"), "list", 0)] if archive else foot,
+            [back("chats:list:0")] if archive else foot,
         ],
     )
 
@@ -119,7 +123,7 @@ def card(agent: Agent, chat: Chat, here: Address) -> Letter:
         ],
         [offer(tr("Rename"), "rename"), _button(tr("Fork"), "answers", chat.id, 0)],
         [offer(tr("Export"), "export"), offer(tr("Delete"), "delete")],
-        [_button(tr("‹ Back"), "archived" if archived else "list", 0)],
+        [back("chats:archived:0" if archived else "chats:list:0")],
     ]
     note = lines(
         _settings(agent, chat),
@@ -144,7 +148,7 @@ def _answers(agent: Agent, chat: Chat, page: int) -> Letter:
     return Letter(
         title=chat.label,
         text=tr("After which answer should the fork begin? The newest is first."),
-        buttons=[*rows, *turners, [_button(tr("‹ Back"), "show", chat.id)]],
+        buttons=[*rows, *turners, _back_to(chat)],
     )
 
 
@@ -188,7 +192,7 @@ def _confirmation(agent: Agent, chat: Chat) -> Letter:
             pages and tr("So are the pages written in it: {names}", names=pages),
         ),
         note=tr("Memories, schedules, forks, backups and what Telegram shows are kept."),
-        buttons=[[delete], [_button(tr("‹ Back"), "show", chat.id)]],
+        buttons=[[delete], _back_to(chat)],
     )
 
 
@@ -239,8 +243,7 @@ def _act_on(visit: Visit, chat: Chat, verb: str, detail: str) -> str | None:
         case "export":
             forms = [_button(form, "export", chat.id, form.lower()) for form in ("Markdown", "JSON")]
             text = tr("Markdown has the conversation. JSON also has every tool call and result.")
-            back = _button(tr("‹ Back"), "show", chat.id)
-            visit.redraw(Letter(title=chat.label, text=text, buttons=[forms, [back]]))
+            visit.redraw(Letter(title=chat.label, text=text, buttons=[forms, _back_to(chat)]))
         case "erase" if detail == _seal(chat):
             _erase(agent, chat)
             visit.redraw(_listing(visit, "list", 0))

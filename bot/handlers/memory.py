@@ -9,7 +9,7 @@ from agent.memory import tools
 from agent.memory.store import Memories, Memory
 from agent.text import lines, one_line
 from bot.handlers.paging import PAGE_SIZE, page_of
-from bot.handlers.visit import Visit, number
+from bot.handlers.visit import Visit, back, number
 from scheduler import review
 
 USAGE = phrase("""\
@@ -88,9 +88,7 @@ def _card(visit: Visit, memory: Memory) -> Letter:
     note = lines(
         tools.about(visit.agent, memory), tr("To reword it: /memory edit {number} TEXT", number=memory.id)
     )
-    return Letter(
-        text=memory.text, note=note, buttons=[buttons, [Button(label=tr("‹ Back"), data="memory:page:0")]]
-    )
+    return Letter(text=memory.text, note=note, buttons=[buttons, [back("memory:page:0")]])
 
 
 def _listing(visit: Visit, page: int) -> Letter:

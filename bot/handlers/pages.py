@@ -7,7 +7,7 @@ from agent.language import tr
 from agent.letters import Button, Letter
 from agent.visuals import pages
 from bot.handlers.paging import page_of
-from bot.handlers.visit import Visit, number
+from bot.handlers.visit import Visit, back, number
 
 
 def listing(visit: Visit, screen: int = 0) -> Letter:
@@ -52,7 +52,7 @@ def _versions(visit: Visit, page: pages.Version, screen: int) -> Letter:
     rows = journal.column("SELECT id FROM pages WHERE name = ? ORDER BY id DESC", page.name)
     shown, _, turners = page_of(rows, screen, f"pages:open:{page.id}")
     last = [
-        Button(label=tr("‹ Back"), data="pages:list:0:0"),
+        back("pages:list:0:0"),
         Button(label=tr("Delete"), data=f"pages:delete:{page.id}:0"),
     ]
     return Letter(title=page.name, buttons=[*([button(row)] for row in shown), *turners, last])
@@ -60,7 +60,7 @@ def _versions(visit: Visit, page: pages.Version, screen: int) -> Letter:
 
 def _confirmation(page: pages.Version) -> Letter:
     buttons = [
-        Button(label=tr("‹ Back"), data=f"pages:open:{page.id}:0"),
+        back(f"pages:open:{page.id}:0"),
         Button(label=tr("Delete"), data=f"pages:erase:{page.id}:0", style="danger"),
     ]
     return Letter(title=page.name, text=tr("Delete every version of this page?"), buttons=[buttons])
