@@ -30,6 +30,7 @@ RULE = "─" * 12
 PHONE_COLUMNS = 34  # A wider code block wraps on a narrow phone.
 MAX_LABEL = 80  # A longer column heading is too much to repeat in every record.
 MAX_URL_BYTES = 2048
+MAX_LAZY_LINES = 30  # that still belong to a quote, from its first line without a ">"
 
 _STYLES: dict[str, Kind] = {"strong_open": "bold", "em_open": "italic", "s_open": "strikethrough"}
 _LANGUAGE = re.compile(r"[\w+#.-]{1,32}", re.ASCII)
@@ -101,6 +102,7 @@ def _parser() -> MarkdownIt:
     # These would hide "[note]: text" and the brackets of <std::vector>. Telegram links bare addresses itself.
     parser.disable(["reference", "autolink"])
     parser.block.ruler.at("table", _parse_table, {"alt": ["paragraph"]})
+    parser.block.ruler.at("blockquote", _parse_quote, {"alt": ["paragraph", "blockquote", "list"]})
     parser.block.ruler.before("table", "too_deep", _parse_too_deep)
     parser.inline.ruler.before("escape", "literal", _parse_literal)
     parser.inline.ruler.at("emphasis", _parse_emphasis)
@@ -122,6 +124,16 @@ def _parse_too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bo
     from markdown_it.rules_block import paragraph
 
     return state.level + 2 >= state.md.options.maxNesting and paragraph(state, start, end, silent)
+
+
+def _parse_quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """markdown-it looks for a quote's lazy lines up to the next blank one, which can take quadratic time."""
+    from markdown_it.rules_block import blockquote
+
+    lazy = start
+    while not silent and lazy < end and state.src.startswith(">", state.bMarks[lazy] + state.tShift[lazy]):
+        lazy += 1
+    return blockquote(state, start, min(end, lazy + MAX_LAZY_LINES), silent)
 
 
 def _parse_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -1,5 +1,6 @@
 """The first seeds of each fuzzer, and the smallest case of each fault that they found."""
 
+import re
 import shutil
 from collections import Counter
 
@@ -97,3 +98,11 @@ def test_pasted_server_json_may_have_comments_and_trailing_commas():
     {"servers": { /* mine */ "a": {"command": "x", "args": ["https://a.org/*,]*/",], // "why"
     },},}"""
     assert definitions.parse(pasted)["a"].args == ["https://a.org/*,]*/"]
+
+
+@pytest.mark.parametrize("lines", [3, 200])
+def test_a_quote_with_lazy_lines_loses_none_of_them(lines):
+    for line in ("w{}\n", "w{}\n> ", "w{}\n> > - \n"):
+        markdown = "> " + "".join(map(line.format, range(lines)))
+        shown = " ".join(part.rich.text for part in parts_of(Letter(markdown=markdown), Forms()).values())
+        assert re.findall(r"w\d+", shown) == [f"w{number}" for number in range(lines)]

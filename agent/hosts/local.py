@@ -71,7 +71,7 @@ class LocalHost:
 
     async def expand(self, pattern: str, folder: str, limit: int) -> list[str]:
         matches = glob.iglob(os.path.expanduser(pattern), root_dir=folder)  # noqa: PTH111, PTH207
-        return list(itertools.islice(matches, limit))
+        return await asyncio.to_thread(list, itertools.islice(matches, limit))  # It may walk far.
 
     async def read(self, path: str, limit: int) -> bytes | None:
         file = Path(path)
