@@ -68,12 +68,15 @@ def options(agent: Agent, columns: Mapping[str, Any]) -> str:
     )
 
 
-def summary(agent: Agent, schedule: Schedule) -> str:
+def summary(agent: Agent, schedule: Schedule, at_a_glance: bool = False) -> str:
+    """Its next time is in ISO 8601, for the model and for scripts, unless it is to be read `at_a_glance`."""
     timing, due = schedule.timing, schedule.next_due
     if schedule.paused:
         state = tr("Paused, in {mode} mode", mode=schedule.mode)
     else:
-        when = timing.local(due).isoformat() if due else tr("not set")
+        when = tr("not set")
+        if due:
+            when = timing.shown(due) if at_a_glance else timing.local(due).isoformat()
         state = tr("Next run: {when}, in {mode} mode", when=when, mode=schedule.mode)
     waits = [each.why for each in Schedules(agent.journal).waiting(schedule) if each.why]
     return lines(

@@ -49,7 +49,7 @@ def _listing(visit: Visit, page: int = 0) -> Letter:
             for verb in ("show", "run", "resume" if schedule.paused else "pause", "delete")
         ]
 
-    text = "\n\n".join(summary(visit.agent, each) for each in schedules)
+    text = "\n\n".join(summary(visit.agent, each, at_a_glance=True) for each in schedules)
     return Letter(text=text, note=tr(HINT), buttons=[*map(row, schedules), *turners])
 
 
