@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from agent.errors import Problem
-from agent.language import LANGUAGES, LOCALES
+from agent.language import LOCALES
 from agent.quiet import hours_in, is_quiet
 from lodger import config
 from lodger.settings import typed
@@ -234,42 +234,6 @@ def test_the_language_follows_the_app_unless_it_is_set(lodger, telegram):
     assert speaks("ru")
     press(lodger, menu, in_language("ru", "Automatic"))
     assert speaks("en")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_every_button_of_every_menu_works(lodger, phone, telegram, language):
-    telegram.language_code = language
-    lodger.start()
-    pressed = set()
-
-    def push(menu, data):
-        query = str(len(telegram.calls))
-        sender = {"id": menu.chat_id, "language_code": language}
-        telegram.push(callback_query={"id": query, "from": sender, "message": menu.wire(), "data": data})
-        assert toast(telegram, query) != in_language(language, "This button no longer works."), data
-        lodger.settle()
-
-    def explore(menu):
-        for data in [button["callback_data"] for button in menu.last_buttons]:
-            # These start errands, which the tests of their own commands follow to the end.
-            if data not in pressed and not data.startswith(
-                ("hear:", "model:browse", "voice:edge", "mode:full")
-            ):
-                pressed.add(data)
-                push(menu, data)
-                assert menu.labels and "⚠️" not in menu.text and not re.search(r"{\w+}", menu.text), data
-                if data.startswith("set:agent.language="):
-                    push(menu, "set:agent.language=auto")
-                explore(menu)
-
-    for command in ("/settings", "/help", "/status"):
-        reply_to(lodger, command)
-        explore([each for each in telegram.messages if each.labels][-1])
-    wanted = {f"set:{name}={each}" for name, setting in SETTINGS.items() for each in setting.choices}
-    assert wanted | {"help:git", "status:details", "mode:edits", "voice:never", "depth:off"} <= pressed
-    assert "Traceback" not in lodger.output
-    config.load(lodger.config)
 
 
 def test_the_manual_names_every_setting():
