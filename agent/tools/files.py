@@ -12,7 +12,7 @@ from agent.text import count
 from agent.toolbox import Context, Plan, Result
 from agent.tools.changes import Change, current_text, plan_changes
 from agent.tools.matching import BOM, ending_like, replaced
-from agent.tools.places import action_on, existing_text
+from agent.tools.places import action_on, existing_text, missing
 
 PAGE_CHARACTERS = 30_000
 
@@ -59,10 +59,12 @@ async def write_file(context: Context, path: str, content: str) -> Plan:
 async def edit_file(
     context: Context, path: str, old: str, new: str, more: list[list[str]] | None = None
 ) -> Plan:
-    """Replace old, which must occur once in the file, with new. more: further [old, new] pairs."""
+    """Change a file's text: replace old, which must occur once, with new. more: further [old, new] pairs."""
+    if old == new and not more:
+        raise Problem("old and new are the same, so there is nothing to change.")
     place = await context.workspace.locate_file(path)
     if (before := await current_text(context, place)) is None:
-        raise Problem(f"{place.name} does not exist.")
+        raise missing(context.workspace, place)
     edits, text = [[old, new], *(more or [])], before.removeprefix(BOM)
     for number, edit in enumerate(edits, 1):
         try:

@@ -1,6 +1,7 @@
 """What the file tools share: looking at a place on any host, and describing it to the gate."""
 
 import contextlib
+import re
 from dataclasses import replace
 from typing import Literal, cast
 
@@ -43,8 +44,16 @@ async def text_at(workspace: Workspace, place: Place) -> str | None:
 
 async def existing_text(workspace: Workspace, place: Place) -> str:
     if (text := await text_at(workspace, place)) is None:
-        raise Problem(f"{place.name} does not exist.")
+        raise missing(workspace, place)
     return text
+
+
+def missing(workspace: Workspace, place: Place) -> Problem:
+    """Models make up home folders, and take web addresses for paths."""
+    if re.match(r"https?:/", place.name, re.I):
+        return Problem("That is a web address, not a file. Read it with web_fetch, or with curl.")
+    hint = "" if place.inside else f" The workspace is {workspace.root}: give a path relative to it."
+    return Problem(f"{place.name} does not exist.{hint}")
 
 
 def action_on(title: str, effect: Effect, workspace: Workspace, *places: Place) -> Action:
