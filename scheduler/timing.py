@@ -40,7 +40,8 @@ class Timing(BaseModel, frozen=True):
     def parse(cls, zone: ZoneInfo, at: str | None, cron: str | None, every: str | None) -> Self:
         given = {kind: spec for kind, spec in (("at", at), ("cron", cron), ("every", every)) if spec}
         if len(given) != 1:
-            raise Problem("Give exactly one of at, cron and every.")
+            had = " and ".join(given) or "none"
+            raise Problem(f"Nothing was scheduled. Give exactly one of at, cron and every; you gave {had}.")
         kind, spec = given.popitem()
         return cls.model_validate({"kind": kind, "spec": " ".join(spec.split()), "zone": zone.key})
 

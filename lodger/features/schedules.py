@@ -27,7 +27,7 @@ def attach(app: App) -> None:
         every: Annotated[str, BeforeValidator(str)] | None = None,
     ) -> Plan:
         """Run prompt later, in a fresh chat, in the owner's time zone. Give one of: at (ISO 8601),
-        cron (5 fields, Sunday is 0), every (such as 30m)."""
+        cron (30 7 * * * is daily at 7:30; Sunday is 0), every (such as 30m)."""
         from scheduler.tools import ScheduleTools
 
         timing = Timing.parse(agent.zone, at, cron, every)
