@@ -9,7 +9,8 @@ from agent.store.chats import Chat
 from agent.text import lines
 
 MATCHES, NEWEST = 8, 5
-HEADING = "[From your memory; search_memories finds more:]"
+HEADING = "[Already saved in your memory; search_memories finds more:]"
+ENDING = "[End of memories.]"
 
 
 def briefing(agent: Agent, chat: Chat) -> str:
@@ -30,7 +31,7 @@ def briefing(agent: Agent, chat: Chat) -> str:
     if not (fresh := [each.line for each in dict.fromkeys(chosen) if f"\n{each.line}\n" not in seen]):
         return ""
     agent.log.append(chat.id, Message(role="user"), "lodger", local=True)  # An empty row is never sent.
-    return lines(HEADING, *fresh)
+    return lines(HEADING, *fresh, ENDING)
 
 
 def _within(room: int, memories: Sequence[Memory]) -> Iterator[Memory]:
