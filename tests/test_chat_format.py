@@ -204,6 +204,8 @@ def test_a_list_of_models_gives_what_it_knows():
         ModelInfo("a", context=8, input_price=3, thinks=True),
         ModelInfo("b"),
     ]
+    served = {"id": "s", "meta": {"n_ctx": 4096, "n_ctx_train": 8192}}
+    assert models_in({"data": [served]}) == [ModelInfo("s", context=4096)]
     embedder = {"name": "models/e", "supportedGenerationMethods": ["embedContent"]}
     listed = [
         {"name": "models/g", "inputTokenLimit": 9},

@@ -11,6 +11,7 @@ _CONTEXT = (
     "max_input_tokens",
     "inputTokenLimit",
     "max_model_len",
+    "meta.n_ctx",
 )
 _THINKS = ("thinking", "capabilities.thinking.supported", "capabilities.reasoning", "reasoning")
 
