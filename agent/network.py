@@ -5,6 +5,7 @@ import ipaddress
 import socket
 import ssl
 import urllib.request
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
@@ -42,6 +43,20 @@ def transport(url: str, network: NetworkConfig) -> httpx.AsyncHTTPTransport:
         limits=httpx.Limits(keepalive_expiry=KEEP_WARM_SECONDS),
         socket_options=_FAIL_FAST,
     )
+
+
+def client(url: str, network: NetworkConfig, **options: Any) -> httpx.AsyncClient:
+    return httpx.AsyncClient(transport=transport(url, network), **options)
+
+
+async def body_within(limit: int, response: httpx.Response) -> bytes | None:
+    """None as soon as it passes `limit` bytes."""
+    body = bytearray()
+    async for piece in response.aiter_bytes():
+        body += piece
+        if len(body) > limit:
+            return None
+    return bytes(body)
 
 
 def is_nearby(url: str) -> bool:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from agent import network
 from agent.config import NetworkConfig
 from agent.core import Agent
 from agent.errors import Problem
@@ -14,7 +15,6 @@ from agent.git.program import Login, without_password
 from agent.git.repository import Repository
 from agent.github.config import GitHubConfig
 from agent.language import tr
-from agent.network import transport
 from agent.text import one_line, sentences
 from agent.workspace import Workspace
 
@@ -31,8 +31,8 @@ class ApiError(Problem):
 
 
 class Account:
-    def __init__(self, agent: Agent, config: GitHubConfig, network: NetworkConfig) -> None:
-        self._agent, self.config, self._network = agent, config, network
+    def __init__(self, agent: Agent, config: GitHubConfig, net: NetworkConfig) -> None:
+        self._agent, self.config, self._net = agent, config, net
         self._entry = f"github {config.web_url} {config.api_url}"  # Another server never gets this token.
 
     @property
@@ -106,28 +106,21 @@ class Account:
         headers = {"Accept": accept, "User-Agent": "lodger", "X-GitHub-Api-Version": "2022-11-28"}
         headers |= {"Authorization": f"Bearer {token}"} if token else {}
         # A renamed repository redirects. httpx drops the token if that leads to another server.
-        client = httpx.AsyncClient(
-            transport=transport(url, self._network), timeout=SECONDS, follow_redirects=True
-        )
-        body = bytearray()
+        client = network.client(url, self._net, timeout=SECONDS, follow_redirects=True)
         try:
             async with client, client.stream(method, url, headers=headers, **request) as response:
-                async for piece in response.aiter_bytes():
-                    body += piece
-                    if len(body) > MAX_BYTES:
-                        raise Problem(
-                            tr(
-                                "GitHub's answer is over {limit:,} bytes. Clone the repository.",
-                                limit=MAX_BYTES,
-                            )
-                        )
+                body = await network.body_within(MAX_BYTES, response)
         except httpx.HTTPError as error:
             raise ApiError(
                 0, tr("GitHub did not answer ({error}).", error=str(error) or type(error).__name__)
             ) from None
+        if body is None:
+            raise Problem(
+                tr("GitHub's answer is over {limit:,} bytes. Clone the repository.", limit=MAX_BYTES)
+            )
         if response.is_error:
-            raise _refusal(response, bytes(body), signed_in=bool(token))
-        return bytes(body)
+            raise _refusal(response, body, signed_in=bool(token))
+        return body
 
 
 def _parsed(body: bytes) -> Any:

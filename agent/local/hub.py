@@ -126,9 +126,8 @@ class Hub:
             ) from None
 
     def _client(self) -> httpx.AsyncClient:
-        transport = network.transport(self._url, self._net)
-        return httpx.AsyncClient(
-            transport=transport, base_url=self._url, follow_redirects=True, timeout=QUIET_SECONDS
+        return network.client(
+            self._url, self._net, base_url=self._url, follow_redirects=True, timeout=QUIET_SECONDS
         )
 
 

@@ -23,7 +23,7 @@ async def search(url: str, words: str, net: NetworkConfig) -> list[Json]:
     """The name, description and pasteable config of each match that can run here."""
     query = {"search": words, "version": "latest", "limit": "30"}
     try:
-        async with httpx.AsyncClient(transport=network.transport(url, net), timeout=30) as client:
+        async with network.client(url, net, timeout=30) as client:
             response = await client.get(f"{url}/v0.1/servers", params=query)
         found = [
             {"name": each["name"], "description": each.get("description", ""), "config": config}

@@ -4,8 +4,6 @@ import asyncio
 from dataclasses import asdict, replace
 from typing import Any
 
-import httpx
-
 from agent import network
 from agent.config import NetworkConfig
 from agent.providers.base import ModelInfo
@@ -18,7 +16,7 @@ async def complete(
     models: list[ModelInfo], name: str, base_url: str, url: str, net: NetworkConfig
 ) -> list[ModelInfo]:
     """Fill in what a provider's own list left out. It is found by its address, or else by its name."""
-    async with asyncio.timeout(SECONDS), httpx.AsyncClient(transport=network.transport(url, net)) as client:
+    async with asyncio.timeout(SECONDS), network.client(url, net) as client:
         providers = (await client.get(url, timeout=None, follow_redirects=True)).raise_for_status().json()
     at_address = (each for each in providers.values() if str(each.get("api")).rstrip("/") == base_url)
     entries = next(at_address, providers.get(ITS_NAMES.get(name, name), {})).get("models", {})

@@ -175,10 +175,8 @@ class SignIn:
 
     async def _send(self, method: str, path: str, **form: str) -> httpx.Response:
         try:
-            async with httpx.AsyncClient(transport=network.transport(self._url, self._net)) as client:
-                return await client.request(
-                    method, self._url + path, data=form or None, timeout=CONNECT_SECONDS
-                )
+            async with network.client(self._url, self._net, timeout=CONNECT_SECONDS) as client:
+                return await client.request(method, self._url + path, data=form or None)
         except httpx.HTTPError as error:
             text = tr("ChatGPT's sign-in cannot be reached ({error}).", error=str(error) or tr("no answer"))
             raise ProviderError(Fault.UNREACHABLE, text) from None

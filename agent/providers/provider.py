@@ -46,11 +46,8 @@ def wire_format(api: str) -> "type[Exchange]":
 
 
 async def _whole(response: httpx.Response) -> str:
-    body = bytearray()
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > MAX_OVERHEAD:
-            raise _too_long(MAX_OVERHEAD)
+    if (body := await network.body_within(MAX_OVERHEAD, response)) is None:
+        raise _too_long(MAX_OVERHEAD)
     return body.decode("utf-8-sig", "replace")
 
 
@@ -139,11 +136,9 @@ class Provider:
     def client(self) -> httpx.AsyncClient:
         """For the address in use: the spare one may need another route, or TLS."""
         if (url := self._urls[0]) not in self._clients:
-            self._clients[url] = httpx.AsyncClient(
-                transport=network.transport(url, self._net),
-                base_url=url,
-                headers=self._headers(),
-                timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
+            timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
+            self._clients[url] = network.client(
+                url, self._net, base_url=url, headers=self._headers(), timeout=timeout
             )
         return self._clients[url]
 

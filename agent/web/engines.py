@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
-import httpx
-
+from agent import network
 from agent.config import NetworkConfig
 from agent.errors import Problem
-from agent.network import transport
 from agent.web.fetching import HEADERS, body_of
 
 WANTED = 8
@@ -50,9 +48,8 @@ class Engine:
         return await self._send("POST", "", headers=headers, json=_given(fields))
 
     async def _send(self, method: str, path: str, **request: Any) -> str:
-        pool = transport(self.url, self.network)
         async with (
-            httpx.AsyncClient(transport=pool, headers=HEADERS, timeout=None) as client,
+            network.client(self.url, self.network, headers=HEADERS, timeout=None) as client,
             client.stream(method, self.url + path, **request) as response,
         ):
             if response.status_code != 200:
