@@ -83,16 +83,11 @@ def stop(agent: Agent, chat: Chat, outcome: Outcome = Outcome.STOPPED) -> None:
         agent.outbox.post(chat.address, Letter(text=text))
     if run := agent.runs.unfinished(chat.id):
         if outcome is Outcome.BLOCKED:
-            withdraw_calls(
-                agent, chat, run, "Not run: nobody answered in time.", tr("Expired: nobody answered.")
-            )
+            result, shown = "Not run: nobody answered in time.", tr("Expired: nobody answered.")
         else:
-            withdraw_calls(
-                agent, chat, run, "Not run: the owner stopped the task.", tr("Void: you stopped the run.")
-            )
-        agent.runs.change(run, state=RunState.STOPPING, outcome=outcome)
-        agent.emit(Stirred(chat.id, interrupt=True))
-        delegation.stop_subagents(agent, chat)
+            result, shown = "Not run: the owner stopped the task.", tr("Void: you stopped the run.")
+        withdraw_calls(agent, chat, run, result, shown)
+        delegation.begin_stop(agent, chat, run, outcome)
 
 
 def pause(agent: Agent, run: Run) -> None:

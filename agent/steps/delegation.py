@@ -25,12 +25,17 @@ def report(agent: Agent, child: Chat, text: str, state: CallState) -> None:
             agent.emit(Stirred(parent.id))
 
 
+def begin_stop(agent: Agent, chat: Chat, run: Run, outcome: Outcome) -> None:
+    """Interrupt the run, and all that work for it."""
+    agent.runs.change(run, state=RunState.STOPPING, outcome=outcome)
+    agent.emit(Stirred(chat.id, interrupt=True))
+    stop_subagents(agent, chat)
+
+
 def stop_subagents(agent: Agent, chat: Chat) -> None:
     for child in agent.chats.subagents_of(chat):
         if run := agent.runs.unfinished(child.id):
             withdraw_calls(
                 agent, child, run, "Not run: the task was stopped.", tr("Void: the run was stopped.")
             )
-            agent.runs.change(run, state=RunState.STOPPING, outcome=Outcome.STOPPED)
-            agent.emit(Stirred(child.id, interrupt=True))
-            stop_subagents(agent, child)
+            begin_stop(agent, child, run, Outcome.STOPPED)
