@@ -1,4 +1,4 @@
-"""Pictures for the model: made small enough, kept on disk, and withdrawn from a model that rejects them."""
+"""Pictures for the model: made small enough, and kept on disk."""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,7 +9,6 @@ from agent.workers import Worker
 
 if TYPE_CHECKING:
     from agent.core import Agent
-    from agent.store.chats import Chat
 
 MAX_KEPT_BYTES = 30_000_000
 LONGEST_SIDE = 1568  # Providers shrink or refuse what is much larger.
@@ -32,8 +31,3 @@ def keep(agent: "Agent", images: Sequence[bytes]) -> list[str]:
     if names:
         trim(folder, MAX_KEPT_BYTES)
     return names
-
-
-def withdraw(agent: "Agent", chat: "Chat") -> None:
-    """Requests to the chat's present model carry a note in place of the pictures so far."""
-    agent.log.withdraw_pictures(chat)

@@ -9,11 +9,10 @@ from agent import extras
 from agent.errors import Problem
 from agent.language import tr
 from agent.toolbox import Context
-from agent.tools.places import MAX_BYTES, kind_of
+from agent.tools.places import MAX_BYTES, existing_bytes, kind_of
 from agent.workers import Worker
 from agent.workspace import BECOMES_CODE, INBOX, Place, Workspace
 
-FOLDER = INBOX
 PICTURES = (".png", ".jpg", ".jpeg", ".webp")
 PDF_SECONDS = 120
 
@@ -29,11 +28,11 @@ def safe_name(name: str) -> str:
 
 async def save(workspace: Workspace, name: str, content: bytes) -> str:
     """Returns its path in the project. Saving the same file again, as after a kill, makes no second copy."""
-    folder = await workspace.locate_file(FOLDER)
+    folder = await workspace.locate_file(INBOX)
     if workspace.project.read_only:
         raise Problem(tr("The project {project} is read-only.", project=workspace.project.name))
-    if folder.name != FOLDER:
-        raise Problem(tr("{folder} is a link, not a folder of the project.", folder=FOLDER))
+    if folder.name != INBOX:
+        raise Problem(tr("{folder} is a link, not a folder of the project.", folder=INBOX))
     wanted = PurePosixPath(safe_name(name))
     for number in itertools.count(1):
         name = f"{wanted.stem}-{number}{wanted.suffix}" if number > 1 else wanted.name
@@ -43,7 +42,7 @@ async def save(workspace: Workspace, name: str, content: bytes) -> str:
             await workspace.host.write(path, content)
         if kind == "absent" or (kind == "file" and await _holds(workspace, path, content)):
             break
-    return f"{FOLDER}/{name}"
+    return f"{INBOX}/{name}"
 
 
 async def _holds(workspace: Workspace, path: str, content: bytes) -> bool:
@@ -54,8 +53,7 @@ async def _holds(workspace: Workspace, path: str, content: bytes) -> bool:
 
 
 async def pdf_text(context: Context, place: Place) -> str:
-    if (content := await context.workspace.host.read(place.path, 2 * MAX_BYTES)) is None:
-        raise Problem(f"{place.name} does not exist.")
+    content = await existing_bytes(context.workspace, place, 2 * MAX_BYTES)
     extras.require(context.agent, context.chat, "pdf")
     try:
         async with asyncio.timeout(PDF_SECONDS):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from agent import media, planning, talk
+from agent import planning, talk
 from agent.core import Agent
 from agent.events import Streamed, Thinking
 from agent.language import tr
@@ -144,7 +144,7 @@ def _record(agent: Agent, chat: Chat, run: Run, reply: Reply, project: Project) 
 def _withdraw_pictures(agent: Agent, chat: Chat, run: Run, error: ProviderError) -> None:
     text = f"{error}\n" + tr("I am going on without it. /model picks a model that can see.")
     with agent.journal.transaction():
-        media.withdraw(agent, chat)
+        agent.log.withdraw_pictures(chat)
         agent.outbox.post(chat.address, Letter(title=chat.title, text=text), f"no-vision:run:{run.id}")
 
 

@@ -91,6 +91,7 @@ class Log:
             entry.message = message.model_copy(update={"images": shown, "text": message.text + note})
 
     def withdraw_pictures(self, chat: Chat) -> None:
+        """Requests to the chat's present model carry a note in place of the pictures so far."""
         self._journal.note(_rejection(chat), self._journal.value("SELECT max(id) FROM log"))
 
     def last(self, chat: Chat) -> Entry | None:

@@ -32,6 +32,12 @@ async def kind_of(workspace: Workspace, path: str) -> Kind:
     return cast(Kind, (await script(workspace, _KIND, path)).strip())
 
 
+async def existing_bytes(workspace: Workspace, place: Place, limit: int) -> bytes:
+    if (content := await workspace.host.read(place.path, limit)) is None:
+        raise Problem(f"{place.name} does not exist.")
+    return content
+
+
 async def text_at(workspace: Workspace, place: Place) -> str | None:
     content = await workspace.host.read(place.path, MAX_BYTES)
     if content is None:

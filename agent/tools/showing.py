@@ -13,7 +13,7 @@ from agent.letters import Attachment, Letter
 from agent.received import PICTURES
 from agent.store import spool
 from agent.toolbox import Context, Plan, Result
-from agent.tools.places import MAX_BYTES, action_on
+from agent.tools.places import MAX_BYTES, action_on, existing_bytes
 from agent.workspace import Place
 
 MAX_ALBUM = 10
@@ -33,7 +33,7 @@ async def view_image(context: Context, path: str) -> Plan:
     place = await context.workspace.locate_file(path)
 
     async def perform() -> Result:
-        content = await _content(context, place, MAX_BYTES)
+        content = await existing_bytes(context.workspace, place, MAX_BYTES)
         extras.require(context.agent, context.chat, "images")
         picture = await media.scaled(content)
         return Result(f"This is {place.name}.", images=[picture])
@@ -69,7 +69,8 @@ async def send_place(context: Context, latitude: float, longitude: float, captio
 
 def _sending(context: Context, places: list[Place], caption: str, as_document: bool = False) -> Plan:
     async def attach(place: Place) -> Attachment:
-        file, content = PurePosixPath(place.path), await _content(context, place, spool.MAX_BYTES)
+        file = PurePosixPath(place.path)
+        content = await existing_bytes(context.workspace, place, spool.MAX_BYTES)
         suffix = "" if as_document else file.suffix.lower()
         copy = await asyncio.to_thread(context.agent.outbox.attach, file.name, content, suffix in PICTURES)
         return copy.model_copy(update={"plays_as": PLAYS_AS.get(suffix)})
@@ -97,9 +98,3 @@ def _delivery(context: Context, action: Action, letter: Callable[[], Awaitable[L
 
     # It reaches only the owner, so it counts as reading, unless somebody else's message asked for it.
     return Plan(replace(action, outgoing=context.chat.stranger), perform)
-
-
-async def _content(context: Context, place: Place, limit: int) -> bytes:
-    if (content := await context.workspace.host.read(place.path, limit)) is None:
-        raise Problem(f"{place.name} does not exist.")
-    return content
