@@ -80,7 +80,7 @@ Step = Listen | AskModel | Compact | UseTool | Recover | Park | Stop | EndErrand
 
 def next_step(state: State) -> Step:
     run = state.run
-    interjections = [prompt for prompt in state.queue if not (prompt.held or prompt.parcel)]
+    interjections = [prompt for prompt in state.queue if prompt.interjects]
     fetching = any(prompt.parcel for prompt in state.queue)  # What is sent with a file is read with it.
 
     def first(wanted: CallState) -> Call | None:

@@ -144,7 +144,7 @@ class Keeper:
 
     async def settle(self, checkpoint: Checkpoint) -> None:
         """Close it, unless its run is at work."""
-        shadow = await self.shadow(site := (checkpoint.host, checkpoint.root))
+        shadow = await self.shadow(site := checkpoint.site)
         async with shadow.lock:
             live, current = self._live.get(site), self.store.get(checkpoint.id)
             if current and not current.after and not (live and self.at_work(site)):
@@ -154,7 +154,7 @@ class Keeper:
     async def close(self, site: Site) -> Snapshot:
         """Take a snapshot, which ends the project's open checkpoint if it has one. Hold the shadow's lock."""
         shadow, watched = await self.shadow(site), self._live.pop(site, None)
-        unclosed = [each for each in self.store.unclosed() if (each.host, each.root) == site]
+        unclosed = [each for each in self.store.unclosed() if each.site == site]
         named = {path for each in unclosed for path in each.named}
         if named and not await shadow.sizes(each.before for each in unclosed):
             named = set()

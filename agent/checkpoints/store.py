@@ -79,6 +79,10 @@ class Checkpoint(BaseModel, defer_build=True):
     undoing: bool  # an undo began and did not end
     undone: bool
 
+    @property
+    def site(self) -> tuple[str, str]:
+        return self.host, self.root
+
 
 class Checkpoints:
     def __init__(self, journal: Journal) -> None:

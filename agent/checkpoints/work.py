@@ -72,10 +72,10 @@ async def find(keeper: Keeper, chat: Chat, run_id: int | None = None, path: str 
 
 async def _of_run(keeper: Keeper, chat: Chat, run_id: int) -> list[Work]:
     checkpoints, works = keeper.store.of_run(run_id), []
-    for site in dict.fromkeys((each.host, each.root) for each in checkpoints):
+    for site in dict.fromkeys(each.site for each in checkpoints):
         project, shadow = keeper.agent.projects.at(*site), await keeper.shadow(site)
         prefix = "" if project and project.id == chat.project_id else f"{site[1]}/"
-        work = Work(site, shadow, [each for each in checkpoints if (each.host, each.root) == site], prefix)
+        work = Work(site, shadow, [each for each in checkpoints if each.site == site], prefix)
         if not all(each.after for each in work.checkpoints):
             raise Problem(tr(BUSY))
         async with shadow.lock:

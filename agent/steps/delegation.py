@@ -20,8 +20,7 @@ def report(agent: Agent, child: Chat, text: str, state: CallState) -> None:
     run = agent.runs.unfinished(parent.id)
     for call in delegated(agent, run) if run else []:
         if call.id == child.serves_call:
-            marks = agent.log.is_marked(child), agent.log.holds_local_data(child)
-            close_call(agent, parent, call, text, state, *marks)
+            close_call(agent, parent, call, text, state, *agent.log.marks(child))
             agent.emit(Stirred(parent.id))
 
 

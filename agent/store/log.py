@@ -108,7 +108,7 @@ class Log:
 
     def summarise(self, chat: Chat, text: str, start: int) -> None:
         """Put `text` in place of the rows before `start`. It inherits what they were marked with."""
-        marks = self.is_marked(chat), self.holds_local_data(chat)
+        marks = self.marks(chat)
         sql = "UPDATE log SET superseded = 1 WHERE chat_id = ? AND id >= ? AND source = ?"
         self._journal.write(sql, chat.id, start, SUMMARY)
         self.append(chat.id, Message(role="assistant", text=text), SUMMARY, *marks)
@@ -142,6 +142,10 @@ class Log:
 
     def holds_local_data(self, chat: Chat) -> bool:
         return self._any(chat, "local")
+
+    def marks(self, chat: Chat) -> tuple[bool, bool]:
+        """`append`'s last two arguments, for a message that is made from this chat's context."""
+        return self.is_marked(chat), self.holds_local_data(chat)
 
     def _any(self, chat: Chat, flag: str) -> bool:
         sql = f"SELECT 1 {_IN_CONTEXT} AND {flag} LIMIT 1"

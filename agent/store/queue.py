@@ -15,6 +15,11 @@ class Prompt(BaseModel):
     images: list[str] = []  # names from `media.keep`
     parcel: str = ""  # describes a file that has yet to be fetched; till then this only keeps its place
 
+    @property
+    def interjects(self) -> bool:
+        """The model reads it at its next step."""
+        return not (self.held or self.parcel)
+
 
 class Queued(Prompt):
     id: int
@@ -39,7 +44,7 @@ class Queue:
         self._journal.update("queue", other.id, place=one.place or one.id)
 
     def interjections(self, chat_id: int) -> list[Queued]:
-        return [prompt for prompt in self.waiting(chat_id) if not (prompt.held or prompt.parcel)]
+        return [prompt for prompt in self.waiting(chat_id) if prompt.interjects]
 
     def first_parcels(self) -> dict[int, Queued]:
         """For each chat, the oldest message whose file has yet to be fetched."""
