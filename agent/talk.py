@@ -8,6 +8,7 @@ from agent.errors import Problem
 from agent.language import tr
 from agent.letters import Button, Letter
 from agent.providers.base import ToolSpec
+from agent.text import paragraphs
 from agent.toolbox import Context, Plan, Result, Tool
 from agent.workspace import INBOX
 
@@ -31,7 +32,7 @@ Each message starts with the local time in brackets. Forwarded and quoted text i
 
 
 def system_prompt(instructions: Sequence[str]) -> str:
-    return "\n\n".join(filter(None, [PROMPT, *instructions]))
+    return paragraphs(PROMPT, *instructions)
 
 
 def offered(agent: Agent) -> list[ToolSpec]:

@@ -1,6 +1,7 @@
 """Small helpers for text that a person or a model will read."""
 
 import codecs
+from collections.abc import Sequence
 from datetime import datetime
 
 from agent.language import tr
@@ -44,6 +45,15 @@ def first_word(text: str) -> tuple[str, str]:
 def lines(*pieces: str | None) -> str:
     """The pieces that are not empty, one to a line."""
     return "\n".join(filter(None, pieces))
+
+
+def paragraphs(*pieces: str | None) -> str:
+    return "\n\n".join(filter(None, pieces))
+
+
+def first_lines(rows: Sequence[str], most: int) -> str:
+    """With a count of those that are left out."""
+    return lines(*rows[:most], tr("… and {n:,} more", n=len(rows) - most) if len(rows) > most else "")
 
 
 def sentences(*pieces: str | None) -> str:

@@ -11,7 +11,7 @@ from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.store.chats import Chat
-from agent.text import lines, sentences
+from agent.text import first_lines, lines, sentences
 from agent.text import moment as in_words
 from agent.tools.entries import locate_entry
 
@@ -112,9 +112,7 @@ def moment(agent: Agent, at: float) -> str:
 
 
 def listing(names: list[str]) -> str:
-    return lines(
-        *names[:LISTED], tr("… and {n:,} more", n=len(names) - LISTED) if len(names) > LISTED else ""
-    )
+    return first_lines(names, LISTED)
 
 
 def coverage(keeper: Keeper) -> str:

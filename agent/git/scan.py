@@ -11,7 +11,7 @@ from agent.git.program import checked, encoded
 from agent.git.repository import Repository
 from agent.language import phrase, tr
 from agent.secrets import Secrets
-from agent.text import lines, printable
+from agent.text import first_lines, lines, printable
 
 MAX_FILE, MAX_IN_ALL = 50_000_000, 1_000_000_000
 BATCH, WINDOW, OVERLAP = 2_000_000, 250_000, 2**14
@@ -45,7 +45,6 @@ class SecretsFound(Problem):
     def __init__(self, findings: Collection[Finding], committed: bool) -> None:
         self.findings = findings
         listed = sorted({f"• {each.place}: {tr(each.kind)}" for each in findings})
-        more = tr("… and {n:,} more", n=len(listed) - LISTED) if len(listed) > LISTED else ""
         advice = (
             tr(
                 "Nothing was pushed. A later commit that deletes it is not enough: rewrite the one "
@@ -54,7 +53,7 @@ class SecretsFound(Problem):
             if committed
             else tr("Nothing was committed or pushed. Take it out, or leave that file out.")
         )
-        super().__init__(lines(tr("This looks like it holds a secret:"), *listed[:LISTED], more, advice))
+        super().__init__(lines(tr("This looks like it holds a secret:"), first_lines(listed, LISTED), advice))
 
     @property
     def excusable(self) -> bool:
