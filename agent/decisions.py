@@ -19,6 +19,7 @@ from agent.store.queue import Prompt
 from agent.store.runs import Run, RunState
 from agent.text import lines, one_line
 
+ANSWERED = "The owner answered: "  # starts the result of a question
 EDIT_SECONDS = 600  # After this, typed text is a message again, not a correction.
 
 
@@ -99,7 +100,7 @@ class Waiting:
             raise Problem(tr("This asks for a secret. Send it in the chat, as a text message of its own."))
         parts = [*(question.options[index] for index in question.picked), typed]
         text = "; ".join(filter(None, parts)) or tr("none of these")
-        close_call(self.agent, self.chat, self.call, f"The owner answered: {text}")
+        close_call(self.agent, self.chat, self.call, ANSWERED + text)
         self._settle(tr("You answered: {answer}", answer=one_line(self.agent.secrets.mask(text), 200)))
 
     def _settle(self, outcome: str) -> None:

@@ -57,4 +57,4 @@ def take_text(agent: Agent, chat: Chat, prompt: Prompt) -> bool:
 def answer(context: Context) -> str:
     last = context.agent.log.last(context.chat)
     assert last
-    return last.message.text.removeprefix("The owner answered: ")
+    return last.message.text.removeprefix(decisions.ANSWERED)

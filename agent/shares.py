@@ -5,7 +5,7 @@ The question is an errand, which has no model. Only its answer puts the shared t
 
 import time
 
-from agent import controls, errands
+from agent import controls, decisions, errands
 from agent.core import Agent
 from agent.errors import Problem
 from agent.events import Event, Resting
@@ -16,22 +16,15 @@ from agent.store.runs import Outcome
 from agent.text import printable
 
 MAX_WAITING, LONGEST = 20, 3000
-OPTIONS = (
-    phrase("Summarise it"),
-    phrase("Save it in the workspace"),
-    phrase("Nothing"),
-)  # The last dismisses.
+# The last dismisses.
+OPTIONS = (phrase("Summarise it"), phrase("Save it in the workspace"), phrase("Nothing"))
 
+WORDING = {  # a card's title and its question
+    "file": (phrase("Shared file"), phrase("What shall I do with this file?")),
+    "link": (phrase("Shared link"), phrase("What shall I do with this link?")),
+    "text": (phrase("Shared text"), phrase("What shall I do with this text?")),
+}
 _FACT = "shares"  # what each errand asks about, by its chat's id
-
-
-def _wording(kind: str) -> tuple[str, str]:
-    """The card's title and its question."""
-    if kind == "file":
-        return tr("Shared file"), tr("What shall I do with this file?")
-    if kind == "link":
-        return tr("Shared link"), tr("What shall I do with this link?")
-    return tr("Shared text"), tr("What shall I do with this text?")
 
 
 class Shares:
@@ -46,7 +39,7 @@ class Shares:
         if len(waiting) >= MAX_WAITING:
             raise Problem(f"{MAX_WAITING} shares already wait in the chat. Answer them, or /stop drops them.")
         shared = printable(agent.secrets.mask(shared))
-        title, question = _wording(kind)
+        title, question = map(tr, WORDING.get(kind, WORDING["text"]))
         how = tr("Tap, or reply to this message.")
         call = ("ask_user", {"question": f"{question} {how}\n\n{shared}", "options": [*map(tr, OPTIONS)]})
         errand = errands.start(agent, agent.chats.current(address), title, call)
@@ -78,9 +71,10 @@ class Shares:
             return
         errand = agent.chats.get(chat_id)
         result = agent.log.last(errand)
+        wish = result and result.message.text.removeprefix(decisions.ANSWERED)
         # As the card worded it, for the language may have changed since.
         sql = "SELECT json_extract(request, '$.arguments.options[#-1]') FROM calls WHERE run_id = ?"
-        if result and (wish := result.message.text.partition(": ")[2]) != agent.journal.value(sql, run.id):
+        if result and wish != agent.journal.value(sql, run.id):
             prompt = Prompt(
                 text=f"{quoted}\n{wish}", at=time.time(), source="share", untrusted=True, held=True
             )
