@@ -7,7 +7,6 @@ from agent.core import Agent
 from agent.errors import Problem
 from agent.language import tr
 from agent.letters import Address, Letter
-from agent.store.log import Entry
 from agent.store.queue import Prompt
 from agent.store.runs import Outcome, Run, RunState
 from agent.text import cut_middle
@@ -49,10 +48,5 @@ def _answer_so_far(agent: Agent, source: str) -> str | None:
     if run.outcome is not Outcome.DONE:
         how = "failed" if run.outcome is Outcome.FAILED else "was stopped"
         raise Problem(f"The run {how} before it answered. See the chat.")
-    sql = """
-        SELECT id, message, source FROM log
-        WHERE chat_id = ? AND source = 'model' AND at <= (SELECT ended_at FROM runs WHERE id = ?)
-        ORDER BY id DESC LIMIT 1
-    """
-    entry = journal.row(Entry, sql, run.chat_id, run.id)
+    entry = agent.log.answer(run)
     return entry.message.text if entry else ""

@@ -91,8 +91,8 @@ class OwnerHooks:
 
     def _ended(self, chat: Chat, run: Run, outcome: Outcome) -> None:
         if not chat.parent_id:
-            last = self._agent.log.last(chat)
-            answer = last.message.text if last and last.source == "model" and outcome is Outcome.DONE else ""
+            last = self._agent.log.answer(run)
+            answer = last.message.text if last else ""
             self._run_later("after_run", chat, {"run": run.id, "outcome": outcome, "answer": answer})
 
     def _matching(self, when: str, details: Mapping[str, Any]) -> list[Hook]:

@@ -158,12 +158,13 @@ class Log:
         return bool(untrusted), bool(local)
 
     def answer(self, run: Run) -> Entry | None:
-        """What the run ended with, even if /retry has replaced it since."""
+        """What the model or the outside agent ended the run with, even if /retry has replaced it since."""
         sql = (
-            "SELECT id, message, source FROM log WHERE chat_id = ? AND source = 'model' AND at BETWEEN ? AND"
+            "SELECT id, message, source FROM log WHERE chat_id = ? AND source != ?"
+            " AND json_extract(message, '$.role') = 'assistant' AND at BETWEEN ? AND"
             " (SELECT ended_at FROM runs WHERE id = ? AND outcome = 'done') ORDER BY id DESC LIMIT 1"
         )
-        return self._journal.row(Entry, sql, run.chat_id, run.started_at, run.id)
+        return self._journal.row(Entry, sql, run.chat_id, SUMMARY, run.started_at, run.id)
 
     def ids(self, chat: Chat, start: int = 0) -> list[int]:
         return self._journal.column(f"SELECT id {_IN_CONTEXT} ORDER BY id", chat.id, start)
