@@ -16,8 +16,10 @@ SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDE
 
 
 def public_environment() -> dict[str, str]:
-    """This process's environment, less the variables that are named like secrets."""
-    return {name: value for name, value in os.environ.items() if not SECRET_NAME.search(name)}
+    """This process's environment, less the variables that are named like secrets, and its own switch."""
+    found = {name: value for name, value in os.environ.items() if not SECRET_NAME.search(name)}
+    found.pop("PYDANTIC_DISABLE_PLUGINS", None)
+    return found
 
 
 class Secrets:

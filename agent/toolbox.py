@@ -218,10 +218,12 @@ class Toolbox:
 
         if context.chat.errand and request.name in self._deferred:
             self.add_for_errands(self._deferred[request.name]())
-        for group in (None, *sorted(self._groups, key=unlikelihood)):
-            tool = self._groups[group].find(request.name) if group else self._core.get(request.name)
+        if (tool := self._core.get(request.name)) and (context.chat.errand or not tool.errands_only):
+            return tool
+        for group in sorted(self._groups, key=unlikelihood):
+            tool = self._groups[group].find(request.name)
             if tool and (context.chat.errand or not tool.errands_only):
-                if group and not self._groups[group].untrusted(context):
+                if not self._groups[group].untrusted(context):
                     context.load(group)
                 return tool
         known = ", ".join(spec.name for spec in self.offered(context.chat.tool_groups))

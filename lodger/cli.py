@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that none pays for another's start-up."""
 
 import gc
+import os
 import sys
 from collections.abc import Awaitable, Callable
 
@@ -91,6 +92,7 @@ for family in (service_commands, outside, notification, doctor, update, backup, 
 
 
 def main() -> None:
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # To find any, it would read every package's metadata.
     try:
         lodger(prog_name="lodger")
     except (Problem, OSError) as problem:

@@ -87,6 +87,11 @@ def m001_first_tables(db: Database) -> None:
     )
 
 
+@schema()
+def m002_triggers_index(db: Database) -> None:
+    db.execute("CREATE INDEX triggers ON schedules (id) WHERE json_type(details, '$.trigger') NOTNULL")
+
+
 class Task(NamedTuple):
     kind: str
     text: str  # the prompt, the reminder, the command, or a description for the owner

@@ -12,8 +12,8 @@ class Host(Protocol):
     async def resolve(self, path: str, folder: str) -> str:
         """The absolute path, with `~`, `..` and links resolved. It need not exist."""
 
-    async def expand(self, pattern: str, folder: str, limit: int) -> list[str]:
-        """The first `limit` matches of a glob pattern."""
+    async def expand(self, pattern: str, folder: str, limit: int, near: bool = False) -> list[str]:
+        """The first `limit` matches of a glob pattern. `near`: it reads only a few folders."""
 
     async def read(self, path: str, limit: int) -> bytes | None:
         """A regular file's bytes, or None if nothing is there. One over `limit` bytes is refused."""

@@ -69,9 +69,10 @@ class LocalHost:
     async def resolve(self, path: str, folder: str) -> str:
         return os.path.realpath(Path(folder, os.path.expanduser(path)))  # noqa: PTH111 (pathlib's raises)
 
-    async def expand(self, pattern: str, folder: str, limit: int) -> list[str]:
+    async def expand(self, pattern: str, folder: str, limit: int, near: bool = False) -> list[str]:
         matches = glob.iglob(os.path.expanduser(pattern), root_dir=folder)  # noqa: PTH111, PTH207
-        return await asyncio.to_thread(list, itertools.islice(matches, limit))  # It may walk far.
+        first = itertools.islice(matches, limit)
+        return list(first) if near else await asyncio.to_thread(list, first)
 
     async def read(self, path: str, limit: int) -> bytes | None:
         file = Path(path)

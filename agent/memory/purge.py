@@ -54,12 +54,11 @@ def purge(agent: Agent, text: str) -> None:
     if not (distinctive := len(text.encode()) >= DISTINCTIVE_BYTES):
         pattern = rf"(?:\A\s*|(?<=: )){pattern}[ \t]*$"
     copy = re.compile(pattern, re.I | re.M)
+    opening = json.dumps(text[:100], ensure_ascii=False)[1:-1]  # This only narrows down what `copy` reads.
 
     def changes(table: str, column: str, condition: str = "1") -> Iterator[tuple[int, Any, Any]]:
-        sql = f"SELECT id, {column} FROM {table} WHERE instr(lower({column}), lower(?)) AND {condition}"
-        for row, stored in journal.db.conn.execute(
-            sql, [json.dumps(text, ensure_ascii=False)[1:-1]]
-        ).fetchall():
+        sql = f"SELECT id, {column} FROM {table} WHERE {column} LIKE ? AND {condition}"
+        for row, stored in journal.db.conn.execute(sql, [f"%{opening}%"]).fetchall():
             before = json.loads(stored)
             if (after := _without(copy, before)) != before:
                 yield row, before, after

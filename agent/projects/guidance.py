@@ -85,7 +85,7 @@ async def _read_all(workspace: Workspace) -> str:
     names_by_text: dict[str, str] = {}  # One file is often a copy of the other, or a link to it.
     for wanted in NAMES:
         pattern = "".join(f"[{each}{each.upper()}]" if each.isalpha() else each for each in wanted)
-        for name in sorted(await workspace.host.expand(pattern, workspace.root, 4))[:1]:
+        for name in sorted(await workspace.host.expand(pattern, workspace.root, 4, near=True))[:1]:
             place = await workspace.locate(name)
             if place.own or not place.inside:
                 raise Problem(tr("{name} is a link that leads out of the project.", name=name))

@@ -70,7 +70,7 @@ class Shelf:
     async def all(self, chat: Chat) -> dict[str, Skill]:
         """A trusted project's skill replaces another of its name. An untrusted one's never does."""
         workspace = self._agent.workspace_for(chat)
-        found = _proper(await workspace.host.expand(_IN_PROJECT, workspace.root, MOST))
+        found = _proper(await workspace.host.expand(_IN_PROJECT, workspace.root, MOST, near=True))
         theirs = [Skill(workspace.root / file, workspace) for file in found]
         self._seen[workspace.project.location] = {skill.name for skill in theirs}
         ours = self.installed(BUNDLED)

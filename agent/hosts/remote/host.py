@@ -41,7 +41,7 @@ class RemoteHost:
         script, self._unresolved, self._resolving = "; ".join(self._unresolved), [], None
         return _fields(await self._look(script))
 
-    async def expand(self, pattern: str, folder: str, limit: int) -> list[str]:
+    async def expand(self, pattern: str, folder: str, limit: int, near: bool = False) -> list[str]:
         return _fields(await self._look(scripts.expand(pattern, folder, limit)))
 
     async def read(self, path: str, limit: int) -> bytes | None:
