@@ -117,6 +117,15 @@ def test_a_card_that_outlives_the_agent_allows_nothing_and_lost_memory_is_said(l
     wait_until_ended(lodger.workspace)
 
 
+def test_a_script_and_a_hook_get_its_answer_and_not_the_models_last(lodger, model):
+    model.on("before", "The model's answer.")
+    lodger.settings["hooks"] = [{"when": "after_run", "command": "cat >> events"}]
+    assert "The model's answer." in reply_to(set_up(lodger).start(), "before")
+    hand_over(lodger)
+    assert lodger.command("ask", "--wait", "hello").stdout == "echo hello\n"
+    wait_for(lambda: '"answer": "echo hello"' in (lodger.folder / "events").read_text(), 15, "the hook")
+
+
 def test_it_gets_only_its_own_secrets_and_no_chat_that_must_only_read(lodger, telegram):
     lodger.env["OTHER_API_KEY"] = "not-for-the-agent"
     set_up(lodger, secrets=["ITS_KEY"], env={"Colour": "it's blue"})
