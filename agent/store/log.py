@@ -161,8 +161,8 @@ class Log:
         """What the model or the outside agent ended the run with, even if /retry has replaced it since."""
         sql = (
             "SELECT id, message, source FROM log WHERE chat_id = ? AND source != ?"
-            " AND json_extract(message, '$.role') = 'assistant' AND at BETWEEN ? AND"
-            " (SELECT ended_at FROM runs WHERE id = ? AND outcome = 'done') ORDER BY id DESC LIMIT 1"
+            " AND at BETWEEN ? AND (SELECT ended_at FROM runs WHERE id = ? AND outcome = 'done')"
+            " AND json_extract(message, '$.role') = 'assistant' ORDER BY id DESC LIMIT 1"
         )
         return self._journal.row(Entry, sql, run.chat_id, SUMMARY, run.started_at, run.id)
 
