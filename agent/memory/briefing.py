@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from agent.core import Agent
 from agent.memory.store import MAX_PINNED, Memories, Memory
-from agent.messages import Message
 from agent.store.chats import Chat
 from agent.text import lines
 
@@ -30,7 +29,7 @@ def briefing(agent: Agent, chat: Chat) -> str:
     seen = lines(*agent.journal.column(sql, chat.id, chat.context_start, HEADING)) + "\n"
     if not (fresh := [each.line for each in dict.fromkeys(chosen) if f"\n{each.line}\n" not in seen]):
         return ""
-    agent.log.append(chat.id, Message(role="user"), "lodger", local=True)  # An empty row is never sent.
+    agent.log.note_local_data(chat)
     return lines(HEADING, *fresh, ENDING)
 
 

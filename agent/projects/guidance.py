@@ -7,7 +7,6 @@ from agent.core import Agent
 from agent.errors import Problem
 from agent.language import tr
 from agent.letters import Letter
-from agent.messages import Message
 from agent.store.chats import Access, Chat
 from agent.store.projects import Project
 from agent.text import decoded
@@ -75,10 +74,9 @@ class Guidance:
         return self._readings[key].text
 
     def _flag(self, chat: Chat, project: Project) -> None:
-        """The log knows what a chat holds, so it gets a row for the files. An empty one is never sent."""
         log = self._agent.log
         if not log.holds_local_data(chat) or not (project.trusted or log.is_marked(chat)):
-            log.append(chat.id, Message(role="user"), "lodger", untrusted=not project.trusted, local=True)
+            log.note_local_data(chat, untrusted=not project.trusted)
 
 
 async def _read_all(workspace: Workspace) -> str:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr
-from agent.messages import Message
 from agent.skills import format
 from agent.store.chats import Chat
 from agent.store.projects import LOCAL
@@ -115,7 +114,7 @@ class Shelf:
                 listing = ""
             self._listed = {**dict([*self._listed.items()][-20:]), run.id: agent.secrets.mask(listing)}
         if self._listed[run.id] and not agent.log.holds_local_data(chat):
-            agent.log.append(chat.id, Message(role="user"), "lodger", local=True)
+            agent.log.note_local_data(chat)
         return self._listed[run.id]
 
     async def _listing(self, chat: Chat) -> str:

@@ -14,7 +14,6 @@ from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.files import save
 from agent.language import phrase, tr, trn
-from agent.messages import Message
 from agent.skills import format
 from agent.skills.shelf import Shelf, Skill
 from agent.store.queue import Prompt
@@ -77,7 +76,7 @@ class SkillTools:
             with agent.journal.transaction():
                 chat = agent.chats.get(context.chat.parent_id)
                 if not skill.built_in:
-                    agent.log.append(chat.id, Message(role="user"), "lodger", local=True)
+                    agent.log.note_local_data(chat)
                 return lines(tr("Using {name}.", name=skill.name), controls.say(agent, chat, prompt))
 
         return Plan(Action(tr("Use a skill"), Effect.NONE, skill.name), perform)

@@ -62,6 +62,10 @@ class Log:
         flags = {"untrusted": untrusted, "local": local}
         self._journal.insert("log", chat_id=chat_id, message=masked, source=source, at=time.time(), **flags)
 
+    def note_local_data(self, chat: Chat, untrusted: bool = False) -> None:
+        """For what reaches the model outside any message. The row is empty, and so is never sent."""
+        self.append(chat.id, Message(role="user"), "lodger", untrusted, local=True)
+
     def context(self, chat: Chat) -> list[Entry]:
         """A summary comes first, and as a user's message, though it was the last to be written."""
         rewritten = self._journal.recall(f"rewritten at {chat.id}") or 0
