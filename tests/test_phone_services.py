@@ -1,6 +1,8 @@
 """The phone's services, asked for through the chat."""
 
+import contextlib
 import os
+import sqlite3
 import zipfile
 from pathlib import Path
 
@@ -321,6 +323,29 @@ def test_sensing_and_signalling(lodger, phone, telegram, state):
     assert not list(Path(phone.env["TMPDIR"]).glob("lodger-*/*.jpg"))
     assert [each[1:] for each in state.spoken] == [("alarm", 7)] * 2 and state.volumes["alarm"] == 3
     assert state.shared == [AWKWARD, lodger.workspace / "my notes.txt"]
+
+
+def test_grants_of_the_first_release_hold_in_another_language(lodger, android, state):
+    granted = {
+        "5 min 0 s tea": call("set_timer", seconds=300, label="tea"),
+        "1 h 0 min": call("set_timer", seconds=3600),
+        "07:05 mon": call("set_alarm", hour=7, minute=5, days=["mon"]),
+        "Thu 2030-01-31 09:30 to 10:30 Dentist": call("add_event", title="Dentist", start="2030-01-31T09:30"),
+        "Wed 2030-01-30 all day work Trip": call(
+            "add_event", title="Trip", start="2030-01-30", calendar="work"
+        ),
+        "Read your calendar": call("read_calendar"),
+        "Record from the microphone for 1 s": call("record_audio", seconds=1),
+    }
+    lodger.configure(agent={"language": "ru"}).start()
+    with contextlib.closing(sqlite3.connect(lodger.state / "journal.db")) as journal, journal:
+        journal.executemany(
+            "INSERT INTO grants (tool, reach, pattern, project) VALUES (?, 'exact', ?, ?)",
+            [(each.name, pattern, str(lodger.workspace)) for pattern, each in granted.items()],
+        )
+    results = Task(lodger, *granted.values()).results()
+    assert results[3].endswith("Thu 2030-01-31 09:30 to 10:30.")
+    assert not [each for each in results if each.startswith("Error")]
 
 
 def test_calendar_clock_media_and_log(lodger, android, state):

@@ -89,8 +89,8 @@ async def add_event(
         return f"Added to {quoted(name)}: {span}."
 
     effects = Effect.PERSONAL | Effect.DEVICE | Effect.SEND  # A calendar syncs, and may be shared.
-    subject, detail = f"{span} {calendar}".strip(), lines(title, place, notes)
-    exact = f"{first:%F %R} {last:%F %R} {calendar} {detail}"
+    subject, detail = f"{_shown_span(first, last, all_day)} {calendar}".strip(), lines(title, place, notes)
+    exact = f"{span} {calendar}".strip() + f" {detail}"
     return Plan(Action(tr("Add to your calendar"), effects, subject, detail, exact=exact), perform)
 
 
@@ -127,6 +127,14 @@ def _milliseconds(when: datetime) -> int:
 
 
 def _span(first: datetime, last: datetime, all_day: bool) -> str:
+    """For the model, and as stored grants spell it."""
+    if all_day:
+        until = f" to {last - DAY:%F}" if last - first > DAY else ""
+        return f"{first:%a %F}{until} all day"
+    return f"{first:%a %F %R} to {_end(first, last)}"
+
+
+def _shown_span(first: datetime, last: datetime, all_day: bool) -> str:
     day = f"{weekday(first.weekday())} {first.date()}"
     if all_day:
         longer = last - first > DAY
@@ -134,8 +142,11 @@ def _span(first: datetime, last: datetime, all_day: bool) -> str:
             "{days} all day",
             days=tr("{start} to {end}", start=day, end=(last - DAY).date()) if longer else day,
         )
-    until = f"{last:%H:%M}" if last.date() == first.date() else f"{last:%Y-%m-%d %H:%M}"
-    return tr("{start} to {end}", start=f"{day} {first:%H:%M}", end=until)
+    return tr("{start} to {end}", start=f"{day} {first:%R}", end=_end(first, last))
+
+
+def _end(first: datetime, last: datetime) -> str:
+    return f"{last:%R}" if last.date() == first.date() else f"{last:%F %R}"
 
 
 TOOLS = (Tool(read_calendar, untrusted=True), Tool(add_event))

@@ -18,6 +18,7 @@ from agent.letters import Letter
 from agent.text import duration, one_line
 from agent.toolbox import Context, Plan, Result, Tool
 from device import termux
+from device.phone.plans import granted_length
 
 IN_THE_BACKGROUND = "From Android 11, Termux:API may use it only while Termux is on the screen."
 _PHOTO_TITLES = {
@@ -64,7 +65,7 @@ async def record_audio(context: Context, seconds: Annotated[int, Field(ge=1, le=
         return Result("The recording is on its way to the owner.", [letter])
 
     title = tr("Record from the microphone for {duration}", duration=duration(seconds))
-    return Plan(_capture(title, f"Record from the microphone for {seconds} s"), perform)
+    return Plan(_capture(title, f"Record from the microphone for {granted_length(seconds)}"), perform)
 
 
 def _capture(title: str, exact: str) -> Action:

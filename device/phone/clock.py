@@ -10,7 +10,7 @@ from agent.language import phrase
 from agent.text import duration, weekday
 from agent.toolbox import Context, Plan, Tool
 from device.phone import android
-from device.phone.plans import Line, control
+from device.phone.plans import Line, control, granted_length
 
 Day = Literal["sun", "mon", "tue", "wed", "thu", "fri", "sat"]  # Android counts from Sunday, as 1.
 
@@ -40,9 +40,9 @@ async def set_timer(
 ) -> Plan:
     """Start a timer in the clock app."""
     extras = ["--ei", f"{EXTRA}LENGTH", str(seconds)]
-    shown = f"{duration(seconds)} {label}".strip()
-    action = replace(control(phrase("Set a timer"), f"{seconds} s {label}".strip()), subject=shown)
-    return _plan(context, action, f"a timer for {duration(seconds)}", "SET_TIMER", label, extras)
+    length, shown = granted_length(seconds), f"{duration(seconds)} {label}".strip()
+    action = replace(control(phrase("Set a timer"), f"{length} {label}".strip()), subject=shown)
+    return _plan(context, action, f"a timer for {length}", "SET_TIMER", label, extras)
 
 
 def _plan(context: Context, action: Action, what: str, verb: str, label: str, extras: list[str]) -> Plan:

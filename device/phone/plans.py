@@ -36,6 +36,14 @@ def control(title: str, subject: str = "") -> Action:
     return Action(tr(title), Effect.DEVICE, subject, exact=subject or title)
 
 
+def granted_length(seconds: int) -> str:
+    """As stored grants spell it. What `duration` gives changes with the language."""
+    hours, minutes, rest = seconds // 3600, seconds // 60 % 60, f"{seconds % 60} s"
+    if hours:
+        return f"{hours} h {minutes} min {rest}".removesuffix(" 0 s")
+    return f"{minutes} min {rest}" if minutes else rest
+
+
 def quoted(text: str) -> str:
     """On one line, so that other people's text cannot pass for a further entry."""
     return json.dumps(cut_middle(text, 2000), ensure_ascii=False)
