@@ -1,8 +1,10 @@
 """Screen tasks that are saved by name, and replayed as errands until the screen differs."""
 
 import asyncio
+import contextlib
 import re
 import time
+from dataclasses import replace
 from typing import Any
 
 from agent import controls, errands
@@ -17,6 +19,7 @@ from agent.text import count, lines
 from agent.toolbox import Context, Plan, Result, Tool
 from device.screen import trail
 from device.screen.display import Differs
+from device.screen.scene import enter
 from device.screen.tools import TOOLS
 from device.screen.trail import Step
 from device.vault import fill_login
@@ -80,6 +83,12 @@ class Routines:
             "routines", self._saved | {_key(name): [step.model_dump() for step in steps]}
         )
 
+    def renew(self, name: str, number: int, old: Step, new: Step) -> None:
+        """Unless the routine has been changed since its replay began."""
+        steps = [Step(**step) for step in self._saved.get(name, [])]
+        if steps[number - 1 : number] == [old]:
+            self.save(name, [*steps[: number - 1], new, *steps[number:]])
+
     def delete(self, name: str) -> None:
         self.steps(name)
         self._agent.journal.note("routines", {k: v for k, v in self._saved.items() if k != _key(name)})
@@ -132,7 +141,10 @@ async def replay_step(context: Context, name: str, step: Step, number: int, of: 
             failed=True,
         )
 
+    renewed = None
     if not (plan := await _plan_again(context, step)):
+        renewed, plan = await _plan_old_confirmation(context, step) or (None, None)
+    if not plan:
         return Plan(Action(tr("Hand over"), Effect.NONE, name), hand_over)
 
     async def perform() -> str | Result:
@@ -141,6 +153,8 @@ async def replay_step(context: Context, name: str, step: Step, number: int, of: 
             await plan.perform()
         except Differs:
             return await hand_over()
+        if renewed:
+            Routines(context.agent).renew(name, number, step, renewed)
         return trn("✅ Done: {n} step.", "✅ Done: {n} steps.", of) if number == of else "Done."
 
     return Plan(plan.action, perform)
@@ -156,6 +170,20 @@ async def _plan_again(context: Context, step: Step) -> Plan | None:
             continue
         if anywhere or plan.action.app == step.app:
             return plan
+    return None
+
+
+async def _plan_old_confirmation(context: Context, step: Step) -> tuple[Step, Plan] | None:
+    """Release 0.1 knew a confirm button that is not in English by its label alone, so this could be another
+    dialog's. The owner is shown it once, and the step that is returned keeps to it."""
+    if step.tool != "tap" or not step.arguments:
+        return None
+    with contextlib.suppress(Differs):
+        outline = (await enter(context)).outline
+        if button := outline.find_confirmation(step.arguments["id"]):
+            renewed = step.model_copy(update={"arguments": step.arguments | {"id": button.id}})
+            plan = await _TOOLS["tap"].plan(context, renewed.arguments)
+            return renewed, replace(plan, action=replace(plan.action, detail=outline.words, always_asks=True))
     return None
 
 

@@ -1,5 +1,8 @@
 """A screen task that worked is replayed without the model."""
 
+import contextlib
+import json
+import sqlite3
 import time
 
 import pytest
@@ -7,7 +10,7 @@ import pytest
 from tests.android import android  # noqa: F401
 from tests.screens import SHOP, TRANSIT, Script, cards, decide, on, screen, trip, turn  # noqa: F401
 from tests.standins import call
-from tests.standins.phone.screen import TELEGRAM, button
+from tests.standins.phone.screen import TELEGRAM, View, button
 from tests.tasks import Task, reply_to
 
 # ruff: noqa: F811
@@ -71,6 +74,30 @@ def test_a_scheduled_routine_needs_no_model_and_its_payment_still_asks(lodger, t
     come_due()
     telegram.wait("There is no routine named order")
     assert len(model.requests) == asked
+
+
+def test_a_confirm_button_saved_by_the_first_release_asks_once_and_then_keeps_to_its_dialog(
+    lodger, telegram, model, screen
+):
+    screen.apps[TRANSIT].pages["start"] = [question := View("签到？"), button("确定")]
+    calls = {"open_app": {"name": TRANSIT, "fresh": True}, "tap": {"id": "6hu9", "long": False}}
+    steps = [{"tool": tool, "arguments": each, "app": TRANSIT, "summary": ""} for tool, each in calls.items()]
+    lodger.start(mode="full")
+    with contextlib.closing(sqlite3.connect(lodger.state / "journal.db")) as journal, journal:
+        journal.execute("INSERT INTO facts VALUES ('routines', ?)", [json.dumps({"daily": steps})])
+    lodger.restart()
+
+    telegram.say("/routine daily")
+    decide(telegram, screen, "签到？")
+    telegram.wait("Done: 2 steps", timeout=45)
+    assert "Done: 2 steps" in reply_to(lodger, "/routine daily")
+    assert screen.tapped == ["确定"] * 2 and len(cards(telegram)) == 1 and not model.requests
+
+    question.text = "清空记录？"
+    model.on("stopped at step 2", "I took over.")
+    telegram.say("/routine daily")
+    telegram.wait("I took over.", timeout=45)
+    assert screen.tapped == ["确定"] * 2
 
 
 def test_the_model_starts_a_routine_and_none_is_saved_from_coordinates(lodger, telegram, screen):

@@ -70,6 +70,10 @@ class Item:
         return self.role in ("field", "password")
 
     @property
+    def confirms(self) -> bool:
+        return self.role == "button" and bool(CONFIRMS.match(bare(self.label)))
+
+    @property
     def name(self) -> str:
         """For a card."""
         if words := self.label or self.resource:
@@ -109,6 +113,15 @@ class Outline:
 
     def find(self, id: str) -> Item | None:
         return next((item for item in self.items if item.id == id.strip().lower()), None)
+
+    def find_confirmation(self, id: str) -> Item | None:
+        """The one confirm button that would have this id if nothing were written around it."""
+        found = [
+            item
+            for item in self.items
+            if item.confirms and _spelled(hashlib.sha256(_seed(self.package, item, [])).digest()) == id
+        ]
+        return found[0] if len(found) == 1 else None
 
     def shows(self, text: str) -> bool:
         return any(text.casefold() in f"{item.label} {item.value}".casefold() for item in self.items)
@@ -244,18 +257,26 @@ def _give_ids(package: str, root: Element, found: list[tuple[Item, Element]]) ->
 
     alike = Counter((item.role, item.resource, item.label) for item, _ in found)
     taken: set[str] = set()
-    latest: dict[str, bytes] = {}  # by seed, so that twins do not each retry the ids of all before them
+    latest: dict[bytes, bytes] = {}  # by seed, so that twins do not each retry the ids of all before them
     for item, node in found:
         identity = (item.role, item.resource, item.label)
         vague = alike[identity] > 1 or (item.role in ("button", "toggle") and not item.label)
         # What a confirmation does depends on the text around it, so that text is part of its id.
-        beside = around(node) if vague or (item.role == "button" and CONFIRMS.match(bare(item.label))) else []
-        seed = _CLOCK.sub("", repr(beside)) + repr((package, *identity))
-        digest = latest.get(seed) or hashlib.sha256(seed.encode()).digest()
-        while (id := "".join(ID_LETTERS[byte % len(ID_LETTERS)] for byte in digest[:4])) in taken:
+        seed = _seed(package, item, around(node) if vague or item.confirms else [])
+        digest = latest.get(seed) or hashlib.sha256(seed).digest()
+        while (id := _spelled(digest)) in taken:
             digest = hashlib.sha256(digest).digest()
         taken.add(id)
         item.id, latest[seed] = id, digest
+
+
+def _seed(package: str, item: Item, beside: list[str]) -> bytes:
+    """Saved routines hold ids, so a change here breaks them."""
+    return (_CLOCK.sub("", repr(beside)) + repr((package, item.role, item.resource, item.label))).encode()
+
+
+def _spelled(digest: bytes) -> str:
+    return "".join(ID_LETTERS[byte % len(ID_LETTERS)] for byte in digest[:4])
 
 
 def _is(node: Element, flag: str) -> bool:
