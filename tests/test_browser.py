@@ -126,6 +126,14 @@ def test_a_workspace_page_sees_only_the_workspace_and_previews_arrive_as_picture
     assert photo.document.startswith(b"\x89PNG") and "/" in web.inner.targets
 
 
+def test_a_long_page_is_outlined_and_one_that_is_too_deep_says_so(lodger, web):
+    web.site.pages |= {"/long": "<h1>Index</h1>" + "<p>entry" * 21_000, "/deep": "<div>" * 400 + "Bottom"}
+    lodger.start(mode="full")
+    steps = (step("browser_open", url=web.site.at("shop.test", path)) for path in ("/long", "/deep"))
+    long, deep = run(lodger, "Look", *steps)
+    assert '"Index"' in long and "This page cannot be outlined" in deep
+
+
 def test_an_idle_browser_closes(tmp_path, monkeypatch):
     monkeypatch.setattr(keeper, "IDLE_SECONDS", 1)
     agent = SimpleNamespace(

@@ -62,6 +62,7 @@ function dump() {
         list(group, element, { text: child.data.slice(0, 2000) });
     }
     if (element.localName === "iframe" && !element.contentDocument) list(group, element, { text: `[A frame: ${element.src}]` });
+    if (!group.firstChild) group.remove(); // An outline takes only so many nodes.
   };
   items = [];
   walk(document.body ?? document.documentElement, add(xml.documentElement, { package: location.host }));

@@ -92,8 +92,8 @@ class Page:
         dump = await self._evaluate(f"{_SCRIPT}\ndump()", contextId=(world := made["executionContextId"]))
         try:
             found = await asyncio.to_thread(outline.parse, dump["xml"])
-        except RecursionError:
-            raise Problem("This page is nested too deeply to outline. Take a screenshot.") from None
+        except ValueError as error:
+            raise Problem(f"This page cannot be outlined: {error}.") from None
         for item, link in zip(found.items, dump["links"], strict=True):
             item.states += [f"<{link}>"] * (0 < len(link) < 500)
         return Snapshot(dump["url"], well_formed(dump["title"]), found, world, dump["formButtons"])
