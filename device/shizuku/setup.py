@@ -1,13 +1,15 @@
-"""Setting up from the chat: what works, what is missing, and what to do next."""
+"""The errands behind /shizuku and /adb: what works, what is missing, and what to do next."""
 
 import asyncio
 
+from agent.actions import Action, Effect
 from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from agent.text import printable
-from device.shizuku import exported
+from agent.toolbox import Context, Plan, Result
+from device.shizuku import backends, exported, limits
 from device.shizuku.access import Setting, Unavailable
 from device.shizuku.privileged import of
 
@@ -19,7 +21,15 @@ OFFER = phrase(
 )
 
 
-async def check(agent: Agent, root_allowed: bool) -> Letter:
+async def check_shells(context: Context) -> Plan:
+    async def perform() -> Result:
+        letter = await _check(context.agent, context.workspace.project.root_allowed)
+        return Result(letter.text, [letter])
+
+    return Plan(Action(tr("Check"), Effect.READ, subject=tr("rish, adb and su")), perform)
+
+
+async def _check(agent: Agent, root_allowed: bool) -> Letter:
     """su is left alone unless the owner wants it, since trying it opens a root manager's dialog."""
     shell, lines, working = of(agent), [], []
     for backend in ["rish", "adb"] + ["su"] * (root_allowed or shell.setting in (Setting.ROOT, Setting.BOTH)):
@@ -49,9 +59,29 @@ async def check(agent: Agent, root_allowed: bool) -> Letter:
     return Letter(title=tr("Privileged shell"), text=text, buttons=[[button] for button in buttons])
 
 
-async def install(digest: str) -> None:
+async def install_rish(_: Context, digest: str) -> Plan:
     """Any app can write to shared storage, so only the files that the owner was shown are taken."""
-    export = await asyncio.to_thread(exported.find)
-    if not export or export.digest != digest:
-        raise Problem(tr("The exported files have changed or gone since I found them. Send /shizuku again."))
-    export.install()
+
+    async def perform() -> str:
+        export = await asyncio.to_thread(exported.find)
+        if not export or export.digest != digest:
+            raise Problem(
+                tr("The exported files have changed or gone since I found them. Send /shizuku again.")
+            )
+        export.install()
+        return tr("Installed.")
+
+    return Plan(Action(tr("Install"), Effect.DEVICE, subject="rish"), perform)
+
+
+async def pair_adb(context: Context, port: int, code: str) -> Plan:
+    async def perform() -> str:
+        await backends.adb(context.agent).pair(port, code)
+        return tr("Paired.")
+
+    return Plan(Action(tr("Pair"), Effect.DEVICE, subject="adb"), perform)
+
+
+async def lift_limits(context: Context) -> Plan:
+    action = Action(tr("Lift"), Effect.DEVICE, subject=tr("Android's limits"))
+    return Plan(action, lambda: limits.lift(of(context.agent)))

@@ -65,7 +65,7 @@ def attach(app: App) -> None:
 
 def _attach_privileged(app: App) -> None:
     from bot.handlers import access
-    from device.shizuku import errands, of, tool
+    from device.shizuku import of, tool
 
     shell = of(app.agent)
 
@@ -75,7 +75,9 @@ def _attach_privileged(app: App) -> None:
         return await lift(shell)
 
     app.agent.toolbox.add(Tool(tool.shell, editable="command"))
-    app.agent.toolbox.add_for_errands(*errands.TOOLS)
+    app.agent.toolbox.defer_for_errands(
+        "device.shizuku.setup", "check_shells", "install_rish", "pair_adb", "lift_limits"
+    )
     app.agent.hooks.guards.append(tool.guard)
     app.operations["lift_limits"] = Operation(lift_limits)
     app.desk.add(access.routes)
