@@ -61,7 +61,7 @@ async def set_setting(context: Context, name: Line, value: Line | bool | int) ->
     return Plan(replace(action, risk=risk and tr(risk), always_asks=guarded), perform)
 
 
-async def restore(context: Context, at: float) -> Plan:
+async def restore_setting(context: Context, at: float) -> Plan:
     agent = context.agent
     if not (change := next((each for each in changes.recorded(agent) if each.at == at), None)):
         raise Problem(tr("That change is already undone."))

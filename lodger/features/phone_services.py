@@ -2,22 +2,15 @@
 
 import functools
 
-from agent.toolbox import Context, Plan, Tool
 from device.phone import changes
 from device.phone.briefing import briefing
 from device.phone.groups import add_groups
 from lodger.app import App
 
 
-async def restore_setting(context: Context, at: float) -> Plan:
-    from device.phone.setting_tools import restore
-
-    return await restore(context, at)
-
-
 def attach(app: App) -> None:
     agent = app.agent
     add_groups(agent.toolbox)
-    agent.toolbox.add_for_errands(Tool(restore_setting))
+    agent.toolbox.defer_for_errands("device.phone.setting_tools", "restore_setting")
     agent.hooks.briefings.append(lambda chat: briefing(agent))
     agent.hooks.undoers.append(functools.partial(changes.latest, agent))
