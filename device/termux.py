@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from agent.errors import Problem
-from agent.hosts.programs import Missing, TimedOut, run_program
+from agent.hosts.programs import Failed, Missing, TimedOut, run_program
 from agent.language import phrase, tr
 from agent.text import one_line
 
@@ -50,9 +50,7 @@ async def call(name: str, *arguments: str, stdin: str = "", seconds: float = DEA
         raise TimedOut(f"{late} {tr(CHECK_THE_APP)} {tr(_ALSO_CHECK.get(name, ''))}".strip()) from None
     troubles.pop(name, None)
     if output.status:
-        raise Problem(
-            tr("{program} failed: {complaint}", program=program, complaint=one_line(output.complaint, 200))
-        )
+        raise Failed(program, one_line(output.complaint, 200))
     if refusal := re.fullmatch(r'\s*\{\s*"(?:error|API_ERROR)"\s*:\s*"(.*)"\s*\}\s*', output.text):
         needed = ", ".join(re.findall(r"android\.permission\.(\w+)", refusal[1]))
         if needed:
@@ -73,9 +71,7 @@ async def act(name: str, *arguments: str, stdin: str = "", seconds: float = DEAD
     except TimedOut as late:
         raise TimedOut(f"{tr(OUTCOME_UNKNOWN)} {late}") from None
     if complaint.strip():
-        raise Problem(
-            tr("{program} failed: {complaint}", program=f"termux-{name}", complaint=one_line(complaint, 200))
-        )
+        raise Failed(f"termux-{name}", one_line(complaint, 200))
 
 
 async def read(name: str, *arguments: str, seconds: float = DEADLINE_SECONDS) -> Any:

@@ -7,7 +7,7 @@ from pathlib import Path
 from agent import extras
 from agent.core import Agent
 from agent.errors import Problem
-from agent.hosts.programs import run_program
+from agent.hosts.programs import Failed, run_program
 from agent.language import tr
 from agent.letters import Attachment, Letter
 from agent.store.chats import Chat
@@ -85,9 +85,7 @@ async def _say(agent: Agent, settings: Settings, text: str) -> Attachment | None
             command = ("espeak-ng", "-v", "cmn" if language == "zh" else language, "-w", str(wave))
         output = await run_program(*command, stdin=text.encode(), seconds=SECONDS)
         if output.status:
-            raise Problem(
-                tr("{program} failed: {complaint}", program=command[0], complaint=output.complaint[-200:])
-            )
+            raise Failed(command[0], output.complaint[-200:])
         await ffmpeg.convert(wave, note, "-ar", "48000", *ffmpeg.OPUS)
         return await asyncio.to_thread(agent.outbox.attach, note.name, note)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agent.core import Agent
 from agent.errors import Problem
-from agent.hosts.programs import run_program
+from agent.hosts.programs import Failed, run_program
 from agent.language import tr
 from agent.local.hub import Hub
 
@@ -51,8 +51,7 @@ async def transcribe(model: Path, wave: Path, language: str | None) -> str:
     options = f"-nt -np -t {min(os.cpu_count() or 1, 4)} -ac {window} -l {language or 'auto'}".split()
     output = await run_program(PROGRAM, "-m", str(model), "-f", str(wave), *options, seconds=SECONDS)
     if output.status:
-        complaint = output.complaint[-200:] or tr("Android may have killed it.")
-        raise Problem(tr("{program} failed: {complaint}", program=PROGRAM, complaint=complaint))
+        raise Failed(PROGRAM, output.complaint[-200:] or tr("Android may have killed it."))
     return output.text
 
 

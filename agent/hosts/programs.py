@@ -20,6 +20,11 @@ class TimedOut(Problem):
     pass
 
 
+class Failed(Problem):
+    def __init__(self, program: str, complaint: str) -> None:
+        super().__init__(tr("{program} failed: {complaint}", program=program, complaint=complaint))
+
+
 @dataclass(frozen=True)
 class Output:
     status: int

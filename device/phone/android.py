@@ -4,7 +4,7 @@ import re
 import shlex
 
 from agent.errors import Problem
-from agent.hosts.programs import TimedOut
+from agent.hosts.programs import Failed, TimedOut
 from agent.language import tr
 from agent.text import lines, one_line
 from agent.toolbox import Context
@@ -38,9 +38,7 @@ async def read(context: Context, *arguments: str) -> str:
     """Only the start is checked for a complaint, since the rest may be anybody's text."""
     text = await script(context, shlex.join(arguments))
     if _COMPLAINT.match(text.lstrip()):
-        raise Problem(
-            tr("{program} failed: {complaint}", program=arguments[0], complaint=one_line(text, 300))
-        )
+        raise Failed(arguments[0], one_line(text, 300))
     return text
 
 
@@ -50,13 +48,7 @@ async def act(context: Context, *arguments: str, seconds: float = SECONDS) -> st
     except TimedOut as late:
         raise TimedOut(f"{tr(termux.OUTCOME_UNKNOWN)} {late}") from None
     if complaint := _COMPLAINT.search(text):
-        raise Problem(
-            tr(
-                "{program} failed: {complaint}",
-                program=arguments[0],
-                complaint=one_line(text[complaint.start() :], 300),
-            )
-        )
+        raise Failed(arguments[0], one_line(text[complaint.start() :], 300))
     return text
 
 
