@@ -3,7 +3,7 @@
 import re
 
 from agent.errors import Revealing
-from agent.language import tr
+from agent.language import phrase, tr
 from agent.toolbox import Context
 from device.phone import android
 
@@ -47,21 +47,10 @@ async def find(context: Context, name: str) -> str:
         case [package]:
             return package
         case []:
-            raise Revealing(
-                tr(
-                    "No app goes by {name}. Name one of these packages: {names}",
-                    name=repr(name),
-                    names=", ".join(packages),
-                )
-            )
-        case several:
-            raise Revealing(
-                tr(
-                    "{name} could be any of {names}. Name the package.",
-                    name=repr(name),
-                    names=", ".join(several),
-                )
-            )
+            doubt, choices = phrase("No app goes by {name}. Name one of these packages: {names}"), packages
+        case choices:
+            doubt = phrase("{name} could be any of {names}. Name the package.")
+    raise Revealing(tr(doubt, name=repr(name), names=", ".join(choices)))
 
 
 async def resolve(context: Context, *intent: str) -> str | None:

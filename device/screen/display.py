@@ -85,6 +85,10 @@ class Display:
         floor.check_app(self._journal, now.front, *now.visible)
         return now.front
 
+    def unless_held(self, package: str) -> str:
+        """For a card's app: one that is out of bounds is never granted, or brought back."""
+        return "" if floor.held(self._journal, [package]) else package
+
     async def look(self) -> Outline:
         front = await self.front()
         for _ in range(2):

@@ -61,16 +61,9 @@ async def wait_for_text(
                 raise Differs(f"{text!r} did not appear in {seconds} s.\n{describe(context, outline)}")
             await asyncio.sleep(PAUSE_SECONDS)
             outline = await scene.display.look()
-        arguments = {"text": text, "seconds": seconds}
-        trail.extend(
-            context,
-            trail.Step(
-                tool="wait_for_text",
-                arguments=arguments,
-                app=scene.app,
-                summary=tr("Wait for “{text}”", text=text),
-            ),
-        )
+        arguments, summary = {"text": text, "seconds": seconds}, tr("Wait for “{text}”", text=text)
+        step = trail.Step(tool="wait_for_text", arguments=arguments, app=scene.app, summary=summary)
+        trail.extend(context, step)
         return describe(context, outline)
 
     return Plan(scene.action(tr("Wait for"), f"“{text}”", Effect.READ), perform)

@@ -16,8 +16,8 @@ async def app_meant(context: Context) -> str:
     """The app in front when the command was written. The owner leaves it to answer the card."""
     if context.call.card:
         return context.call.card.app
-    front = (await Display(context).state()).front
-    return "" if floor.held(context.agent.journal, [front]) else front
+    display = Display(context)
+    return display.unless_held((await display.state()).front)
 
 
 async def check(context: Context, use: ScreenUse) -> None:

@@ -166,13 +166,8 @@ async def press_key(context: Context, key: Key) -> Plan:
     if key == "home":  # It goes to the system, whatever app is in front.
         wait_for_turn(context)
         display = Display(context)
-        front = (await display.unlocked()).front
-        action = Action(
-            tr("Press"),
-            Effect.DEVICE,
-            "home",
-            app="" if floor.held(context.agent.journal, [front]) else front,
-        )
+        app = display.unless_held((await display.unlocked()).front)
+        action = Action(tr("Press"), Effect.DEVICE, "home", app=app)
         return planned(context, action, display.home, "press_key", {"key": key})
     scene = await enter(context)
 

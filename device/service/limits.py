@@ -44,16 +44,19 @@ def _child_limit(level: int) -> Limit:
             "tap Build number in About phone seven times."
         )
         return Limit(harm, by_hand, "android.settings.APPLICATION_DEVELOPMENT_SETTINGS")
-    command = (
-        f"settings put global {CHILD_MONITOR} false"
-        if level >= ANDROID_12L
-        else "device_config put activity_manager max_phantom_processes 2147483647"
-    )
+    command = " ".join(lifting_command(level))
     return Limit(
         harm,
         tr("This Android has no switch for it. From a computer: `adb shell {command}`", command=command),
         None,
     )
+
+
+def lifting_command(level: int) -> tuple[str, ...]:
+    """For the limit on child processes: a program, "put", a place, a name and a value."""
+    if level >= ANDROID_12L:
+        return "settings", "put", "global", CHILD_MONITOR, "false"
+    return "device_config", "put", "activity_manager", "max_phantom_processes", str(2**31 - 1)
 
 
 async def open_page(intent: str) -> str:

@@ -2,11 +2,10 @@
 
 from agent.errors import Problem
 from agent.language import tr
-from device.service.limits import ANDROID_12, ANDROID_12L, CHILD_MONITOR
+from device.service.limits import ANDROID_12, ANDROID_12L, lifting_command
 from device.shizuku.privileged import Privileged
 
 APPS = ("com.termux", "com.termux.api", "com.termux.boot", "moe.shizuku.privileged.api")
-NO_LIMIT = str(2**31 - 1)
 SECONDS = 20
 
 
@@ -34,15 +33,10 @@ async def _exempt_apps(shell: Privileged) -> str:
 async def _lift_child_limit(shell: Privileged, level: int) -> str:
     if level < ANDROID_12:
         return tr("This Android has no limit on child processes.")
-    lasts = level >= ANDROID_12L
-    program, place, name, value = (
-        ("settings", "global", CHILD_MONITOR, "false")
-        if lasts
-        else ("device_config", "activity_manager", "max_phantom_processes", NO_LIMIT)
-    )
-    await shell.call(program, "put", place, name, value, seconds=SECONDS)
+    program, _, place, name, value = command = lifting_command(level)
+    await shell.call(*command, seconds=SECONDS)
     if (await shell.call(program, "get", place, name, seconds=SECONDS)).strip() != value:
         return tr("Android did not lift the limit on child processes.")
-    if lasts:
+    if level >= ANDROID_12L:
         return tr("The limit on child processes is lifted.")
     return tr("The limit on child processes is lifted. Android 12 may restore it.")
