@@ -39,12 +39,8 @@ async def sample(agent: Agent, names: Collection[str], online: bool) -> dict[str
         if "unmetered" in names:
             lacking["unmetered"] = "" if await _unmetered(agent) else tr("an unmetered network")
     except Problem as problem:
-        return (
-            dict.fromkeys(
-                names, tr("a reading from the phone ({problem})", problem=one_line(str(problem), 300))
-            )
-            | lacking
-        )
+        reading = tr("a reading from the phone ({problem})", problem=one_line(str(problem), 300))
+        return dict.fromkeys(names, reading) | lacking
     return lacking
 
 

@@ -19,7 +19,7 @@ from agent.store.runs import Outcome, RunState
 from agent.text import cut_middle, duration
 from scheduler import reports
 from scheduler.store import Occurrence, Schedule, Schedules
-from scheduler.tasks import Kind, Launch
+from scheduler.tasks import Kind, Launch, kind_named
 
 LATE_SECONDS = 120
 MAX_MISSED = 2000  # rows for one gap, which could hold millions of times
@@ -117,7 +117,7 @@ class Occurrences:
         else:
             text = tr("Missed {when}: {why}.", when=when, why=why)
         reports.tell(self._agent, schedule, Letter(title=schedule.name, text=text, notify=True), key=streak)
-        self._agent.outbox.revise(schedule.address, Letter(), f"waiting:{occurrence.id}")
+        self._agent.outbox.revise(schedule.address, Letter(), occurrence.notice_key)
 
     def advance(self, occurrence: Occurrence, now: float, unmet: str) -> None:
         """Start it, or show why it waits. `unmet` names the conditions that do not hold."""
@@ -126,7 +126,7 @@ class Occurrences:
             return
         joins = schedule.joins_chat and schedule.kind == "prompt" and not occurrence.stranger_text
         host = agent.chats.current(schedule.address) if joins else None
-        why, key = unmet or self._obstacle(schedule, host), f"waiting:{occurrence.id}"
+        why, key = unmet or self._obstacle(schedule, host), occurrence.notice_key
         if why != occurrence.why:
             self._schedules.mark(occurrence, why=why)
             if why:
@@ -157,12 +157,9 @@ class Occurrences:
                 raise Problem(
                     tr("Paused: its project was removed. /schedules help shows how to set another.")
                 )
-            if schedule.kind not in self._kinds:
-                raise Problem(
-                    tr('A schedule of the kind "{kind}" cannot run on this machine.', kind=schedule.kind)
-                )
+            start = kind_named(self._kinds, schedule.kind)
             chat = self._chat(schedule, title, host, bool(occurrence.stranger_text))
-            worker = self._kinds[schedule.kind](Launch(agent, schedule, occurrence, chat))
+            worker = start(Launch(agent, schedule, occurrence, chat))
         except Problem as problem:
             schedules.mark(occurrence, state="failed", why=str(problem))
             letter = Letter(title=title, text=f"⚠️ {problem}", notify=True)

@@ -10,6 +10,7 @@ from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.quiet import hours_in
 from agent.store.chats import Chat
+from agent.text import first_word
 from agent.zones import zone_named
 from scheduler import conditions
 from scheduler.store import first_due
@@ -55,11 +56,9 @@ def _column(agent: Agent, chat: Chat, timing: Timing, name: str, value: str) -> 
     unset = word in ("none", "off", "default")
     match name, word:
         case "when", _:
-            kind, spec = (*value.split(None, 1), "", "")[:2]
+            kind, spec = first_word(" ".join(value.split()))
             if word == "manual" or (spec and kind.lower() in ("at", "cron", "every")):
-                return {
-                    "timing": timing.model_copy(update={"kind": kind.lower(), "spec": " ".join(spec.split())})
-                }
+                return {"timing": timing.model_copy(update={"kind": kind.lower(), "spec": spec})}
         case "zone", _:
             zone = agent.zone if unset else zone_named(value)
             return {"timing": timing.model_copy(update={"zone": zone.key, "pinned": not unset})}

@@ -13,6 +13,7 @@ from agent.store.outbox import new_key
 from agent.text import lines
 from scheduler import options, wording
 from scheduler.store import DESCRIBED, Schedule, Task
+from scheduler.tasks import kind_named
 from scheduler.timer import Scheduler
 from scheduler.timing import Timing
 
@@ -64,8 +65,7 @@ def obey(scheduler: Scheduler, chat: Chat, order: str, ceiling: Mode) -> str:
 
 
 def add(scheduler: Scheduler, chat: Chat, task: Task, columns: Mapping[str, Any], vouched: bool) -> str:
-    if task.kind not in scheduler.kinds:
-        raise Problem(tr('A schedule of the kind "{kind}" cannot run on this machine.', kind=task.kind))
+    kind_named(scheduler.kinds, task.kind)
     with scheduler.agent.journal.transaction():
         rest = {name: value for name, value in columns.items() if name not in ("timing", "next_due")}
         return _saved(scheduler, scheduler.add(task, columns["timing"], chat, **rest), vouched)

@@ -110,7 +110,7 @@ class PresetTools:
                 )
         preset = Preset.of(context, repository, await push.prepare(repository, remote), chosen)
         planned, zone = await preset.prepare(context, repository), context.agent.zone
-        timing = Timing.parse(zone, None, CRON[when], None) if when in CRON else Timing.manual(zone)
+        timing = Timing.cron(zone, CRON[when]) if when in CRON else Timing.manual(zone)
 
         async def perform() -> str:
             task = Task(

@@ -41,7 +41,7 @@ def switch(scheduler: Scheduler, chat: Chat, on: bool) -> str:
         scheduler.schedules.resume(reviews[0])
         scheduler.check_soon()
         return wording.summary(agent, scheduler.schedules.get(reviews[0].id))
-    timing = Timing.parse(agent.zone, None, CRON, None)
+    timing = Timing.cron(agent.zone, CRON)
     options = {"mode": Mode.ASK, "report": "failure", "quiet": "00:00-24:00"}
     return wording.summary(agent, scheduler.add(Task(KIND, tr("Nightly review")), timing, chat, **options))
 

@@ -149,6 +149,11 @@ class Occurrence:
     letter_key: str | None  # None: nothing was sent
     unseen: str | None  # its result, until the owner's own chat has been shown it
 
+    @property
+    def notice_key(self) -> str:
+        """Of the letter that says why it waits."""
+        return f"waiting:{self.id}"
+
 
 class Schedules:
     def __init__(self, journal: Journal) -> None:

@@ -5,11 +5,12 @@ It raises `Problem` before it changes anything, and that counts as a failed run.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from agent import errands
 from agent.core import Agent
+from agent.errors import Problem
 from agent.events import Stirred
 from agent.language import phrase, tr
 from agent.letters import Button, Letter
@@ -30,6 +31,12 @@ class Launch(NamedTuple):
 
 
 Kind = Callable[[Launch], Chat]
+
+
+def kind_named(kinds: Mapping[str, Kind], name: str) -> Kind:
+    if name not in kinds:
+        raise Problem(tr('A schedule of the kind "{kind}" cannot run on this machine.', kind=name))
+    return kinds[name]
 
 
 def task_for(prompt: str) -> Task:

@@ -64,7 +64,7 @@ class Scheduler:
     def pause(self, schedule: Schedule) -> None:
         with self.agent.journal.transaction():
             for occurrence in self.schedules.waiting(schedule):
-                self.agent.outbox.revise(schedule.address, Letter(), f"waiting:{occurrence.id}")
+                self.agent.outbox.revise(schedule.address, Letter(), occurrence.notice_key)
             self.schedules.pause(schedule)
 
     def delete(self, schedule: Schedule) -> None:

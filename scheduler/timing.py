@@ -37,6 +37,10 @@ class Timing(BaseModel, frozen=True):
         return cls(kind="manual", spec="", zone=zone.key)
 
     @classmethod
+    def cron(cls, zone: ZoneInfo, rule: str) -> Self:
+        return cls(kind="cron", spec=rule, zone=zone.key)
+
+    @classmethod
     def parse(cls, zone: ZoneInfo, at: str | None, cron: str | None, every: str | None) -> Self:
         given = {kind: spec for kind, spec in (("at", at), ("cron", cron), ("every", every)) if spec}
         if len(given) != 1:

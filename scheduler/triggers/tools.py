@@ -111,7 +111,7 @@ class TriggerTools:
         async def perform() -> str:
             task = Task("triage", matters, {"rules": [rule.model_dump() for rule in rules or []]})
             made = await self._add(context, task, condition, "news")
-            daily = Timing.parse(self._agent.zone, None, f"{at.minute} {at.hour} * * *", None)
+            daily = Timing.cron(self._agent.zone, f"{at.minute} {at.hour} * * *")
             with self._agent.journal.transaction():
                 digest = self._scheduler.add(Task("digest", tr("Digest of notifications")), daily, chat)
                 triage.turn_off(self._scheduler, but=(made.id, digest.id))
