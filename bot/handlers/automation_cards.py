@@ -45,7 +45,7 @@ def add_preset(visit: Visit, argument: str) -> None:
 
 
 def _briefing(visit: Visit) -> None:
-    daily = Timing.parse(visit.agent.zone, None, "30 7 * * *", None)
+    daily = Timing.cron(visit.agent.zone, "30 7 * * *")
     made = visit.scheduler.add(Task("prompt", tr(BRIEFING)), daily, visit.chat)
     visit.reply(wording.summary(visit.agent, made))
 
