@@ -16,6 +16,11 @@ from tests.tasks import Task, edit, read, write
 from tests.test_tools_on_hosts import check_searches
 
 
+def test_a_diff_shows_a_final_newline_only_when_it_changes():
+    assert diff("one\ntwo\n", "one\nthree\n") == " one\n-two\n+three"
+    assert diff("one\n", "one") == " one\n-"
+
+
 def test_pages_add_up_to_the_file(lodger):
     text = "\n".join(f"line {number} é" for number in range(7000))
     (lodger.workspace / "long").write_text(text)
