@@ -10,7 +10,7 @@ from agent.language import tr
 from agent.store.seen import Seen
 from agent.toolbox import Context, Plan
 from agent.tools.changes import MOVE, check_unchanged
-from agent.tools.places import MAX_BYTES, Kind, action_on, kind_of, risky, script
+from agent.tools.places import MAX_BYTES, Kind, action_on, kind_of, missing, risky, script
 from agent.workspace import BECOMES_CODE, Place, Workspace
 
 
@@ -81,7 +81,7 @@ async def locate_vacancy(workspace: Workspace, path: str) -> Place:
 async def _existing(workspace: Workspace, path: str) -> tuple[Place, Kind]:
     place, kind = await locate_entry(workspace, path)
     if kind == "absent":
-        raise Problem(f"{place.name} does not exist.")
+        raise missing(workspace, place)
     if PurePosixPath(workspace.root).is_relative_to(place.path):
         raise Problem(f"{place.path} holds the workspace itself, and must stay.")
     if place.holds_own:
