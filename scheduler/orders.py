@@ -32,14 +32,16 @@ def usage() -> str:
     )
 
 
+def asks_for_the_list(order: str) -> bool:
+    return order.lower().split()[:1] in ([], ["list"])
+
+
 def obey(scheduler: Scheduler, chat: Chat, order: str, ceiling: Mode) -> str:
-    """The owner's own words. Call it inside a transaction."""
+    """The owner's own words, unless they ask for the list. Call it inside a transaction."""
     agent, get = scheduler.agent, scheduler.schedules.get
     verb, number, name, value = (*order.split(None, 3), "", "", "", "")[:4]
     verb, numbered = verb.lower(), re.fullmatch(r"[0-9]{1,17}", number)
     match verb:
-        case "" | "list":
-            return wording.listing(agent)
         case "help":
             return usage()
         case "show" | "history" if numbered:

@@ -119,7 +119,8 @@ class ScheduleTools:
     async def list_schedules(self, context: Context, number: int | None = None) -> Plan:
         """List the schedules. With a number, show that one in full, with its history."""
         agent, schedule = self._agent, self._schedules.get(number) if number else None
-        return _plan(
-            Action(tr("List schedules"), Effect.READ),
-            lambda: wording.details(agent, schedule) if schedule else wording.listing(agent),
-        )
+
+        async def perform() -> str:
+            return wording.details(agent, schedule) if schedule else await wording.listing(agent)
+
+        return Plan(Action(tr("List schedules"), Effect.READ), perform)

@@ -1,5 +1,6 @@
 """Schedules and their history, in words."""
 
+import asyncio
 import itertools
 import time
 from collections.abc import Mapping
@@ -89,8 +90,11 @@ def summary(agent: Agent, schedule: Schedule, at_a_glance: bool = False) -> str:
     )
 
 
-def listing(agent: Agent) -> str:
-    listed = (summary(agent, each) for each in Schedules(agent.journal).upcoming())
+async def listing(agent: Agent) -> str:
+    schedules, listed = Schedules(agent.journal), []
+    for schedule in filter(None, map(schedules.find, schedules.upcoming_ids())):
+        listed.append(summary(agent, schedule))
+        await asyncio.sleep(0)
     return "\n\n".join(listed) or tr("There are no schedules.")
 
 

@@ -11,7 +11,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from scheduler.timer import DUE_AT_ONCE
 from tests.harness import FAKETIME, ShiftedClock
+from tests.repositories import card_of
 from tests.standins import Error, Refuse, Reply, call, wait_for
 from tests.tasks import Task, reply_to
 
@@ -457,3 +459,13 @@ def test_a_twin_is_one_that_is_active_and_has_the_options_asked_for(lodger):
     assert "Schedule 2" in order(lodger, "add reminder every 1h: stretch")
     order(lodger, "pause 2")
     assert "Schedule 3" in order(lodger, "add reminder every 1h: stretch")
+
+
+def test_more_schedules_than_start_at_once_all_run(lodger, telegram):
+    lodger.start()
+    for number in range(count := 3 * DUE_AT_ONCE + 1):
+        telegram.say(f"/schedules add reminder every 1d: errand {number}.")
+    assert "Next ›" in card_of(lodger, "/schedules list").labels
+    assert lodger.command("schedule", "list").stdout.count("errand") == count
+    come_due(lodger)
+    wait_for(lambda: len(telegram.showing("⏰")) == count)

@@ -68,7 +68,7 @@ class Guidance:
                 text=tr("I could not read {project}'s AGENTS.md. {cause}", project=project.name, cause=cause),
             )
             self._agent.outbox.post(chat.address, notice, f"guidance:{chat.id}")
-        alive = {each.id for each in (*self._agent.chats.all_current(), *self._agent.chats.unfinished())}
+        alive = self._agent.chats.in_use()
         self._readings = {each: kept for each, kept in self._readings.items() if each[0] in alive}
         self._readings[key] = _Reading(run.id, self._agent.secrets.mask(text))
         return self._readings[key].text

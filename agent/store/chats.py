@@ -161,6 +161,11 @@ class Chats:
     def unfinished(self) -> list[Chat]:
         return self._where(_UNFINISHED)
 
+    def in_use(self) -> set[int]:
+        """The ids of those that are current or unfinished."""
+        sql = f"SELECT id FROM chats WHERE current UNION SELECT id FROM chats WHERE {_UNFINISHED}"
+        return {*self._journal.column(sql)}
+
     def unfinished_for(self, schedule_id: int) -> list[Chat]:
         """A run in the owner's chat has its schedule among its settings."""
         theirs = "coalesce(json_extract(run_settings, '$.schedule_id'), schedule_id) = ?"

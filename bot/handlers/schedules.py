@@ -63,7 +63,9 @@ def _obey(visit: Visit, order: str) -> str:
 
 @routes.command("schedules", phrase("List, edit and run schedules"))
 def schedules(visit: Visit, argument: str) -> None:
-    visit.reply(_obey(visit, argument) if argument else _listing(visit))
+    from scheduler.orders import asks_for_the_list
+
+    visit.reply(_listing(visit) if asks_for_the_list(argument) else _obey(visit, argument))
 
 
 @routes.button("schedules")

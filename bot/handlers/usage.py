@@ -80,7 +80,8 @@ def report(agent: Agent, meter: Meter, argument: str) -> Letter:
     def totals(name: str) -> list[Total]:
         sql = (
             f"SELECT {name} AS name, sum(input_tokens) AS read, sum(cached_tokens) AS cached,"
-            " sum(output_tokens) AS written, total(dollars) AS dollars, max(assumed) AS assumed FROM usage"
+            " sum(output_tokens) AS written, total(dollars) AS dollars, max(assumed) AS assumed"
+            " FROM usage INDEXED BY usage_by_day"
             " WHERE day >= ? AND name IS NOT NULL GROUP BY name ORDER BY 5 DESC, 2 DESC"
         )
         return agent.journal.rows(Total, sql, dates[0].isoformat())

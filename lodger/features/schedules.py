@@ -40,8 +40,10 @@ def attach(app: App) -> None:
         return ScheduleTools(scheduler).all()
 
     async def obey(order: str) -> str:
-        from scheduler import orders
+        from scheduler import orders, wording
 
+        if orders.asks_for_the_list(order):
+            return await wording.listing(agent)
         with agent.journal.transaction():
             chat = agent.chats.current(Address(CHANNEL if app.telegram else "terminal"))
             return orders.obey(scheduler, chat, order, Mode.FULL)
