@@ -13,7 +13,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from scripts.bench.fixtures import fill_journal
+from scripts.bench.fixtures import SCALES, fill_journal
 from tests.harness import Lodger, descendants
 from tests.standins import Model, Reply, Telegram, wait_for
 from tests.standins.phone import Phone
@@ -143,7 +143,7 @@ class Bench(contextlib.ExitStack):
         self.model.on(cue := f"{name};", *(Reply(calls=[each]) for each in calls), "Finished.")
         row = self.say(cue, name, rounds)
         if expect not in (result := self.model.requests[-1].results[-1]) or result.startswith("Error"):
-            row.note = f"Got: {result[:100]}"
+            self.refused(row, result)
         return row
 
     def run(self, *arguments, typed="", name="", rounds=1):
@@ -161,5 +161,10 @@ class Bench(contextlib.ExitStack):
         row = self.time(name or f"`lodger {' '.join(arguments)}`", act, rounds)
         self.lodger.program = watched
         if ends[-1].returncode:
-            row.note = f"Exit {ends[-1].returncode}: {ends[-1].stderr[:100]}"
+            self.refused(row, ends[-1].stderr or ends[-1].stdout)
         return row
+
+    def refused(self, row, words):
+        """Only the largest scale passes a stated limit. At the others, the row timed a failure."""
+        row.note = f"Refused: {words.replace(f'{self.lodger.workspace}/', '')[:80]}"
+        row.missed |= self.scale != SCALES["tenfold"]

@@ -28,10 +28,14 @@ def repository(bench):
     grep = bench.use("`grep`", call("grep", pattern="needle"), expect="needle", rounds=ROUNDS)
     yield beside(grep, ["rg", "needle", "."], 1.5)
     yield bench.use("`grep` that hits every file", call("grep", pattern="value"), expect="value")
-    yield bench.use("`repo_map`", call("repo_map"), expect="f0")
+    yield bench.use("`repo_map`", call("repo_map"), expect="source files")
     yield bench.use("`find_symbol`", call("find_symbol", name="f7"), expect="m7.py")
-    yield bench.use("`edit_file`, with the first checkpoint ever", edit(FILE, "def f1(", "def g1("))
-    yield bench.use("`edit_file`, with a later one", edit(FILE, "def g1(", "def h1("))
+    first = bench.use("`edit_file`, with the first checkpoint ever", edit(FILE, "def f1(", "def g1("))
+    later = bench.use("A command, with a later checkpoint", shell(f"echo >> {FILE}"), rounds=ROUNDS)
+    if gaps := bench.telegram.showing("No checkpoint"):
+        for row in (first, later):
+            bench.refused(row, gaps[0].text.rpartition("back. ")[2])
+    yield from (first, later if gaps else beside(later, ["git", "status"], 2))
     for name in ("git_status", "git_diff", "git_log"):
         yield bench.use(f"`{name}`", call(name))
     for command in ("/diff", f"/versions {FILE}", "/push", "/undo"):
@@ -46,7 +50,8 @@ def attachments(bench):
     bench.say("/new")
     upload = telegram.upload(content, file_name="data.bin")
     row = bench.say(None, f"A file of {name} comes in", document=upload, caption="Keep this.")
-    row.note = "" if telegram.downloads else "Refused"
+    if not telegram.downloads:
+        bench.refused(row, telegram.messages[-1].text)
     yield row
     yield bench.use(f"A file of {name} goes out", call("send_file", path="data.bin"))
     yield bench.run("notify", "--file", "workspace/data.bin", name=f"`lodger notify --file`, {name}")

@@ -21,7 +21,9 @@ def phone(bench):
     bench.start()
     yield bench.say("hello", "A turn on a phone", rounds=5)
     for name, command in {"empty": "true", "with 5 MB of output": "cat /sdcard/blob"}.items():
-        yield bench.use(f"A run with a privileged command, {name}", shell(command, access="shell"), rounds=3)
+        yield bench.use(
+            f"A run with a privileged command, {name}", shell(command, access="shizuku"), rounds=3
+        )
     for command in COMMANDS:
         for row in order(bench, command):
             row.family = "The phone's commands and buttons"

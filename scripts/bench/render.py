@@ -1,6 +1,6 @@
-"""The time to draw a 100 KB answer in both forms, against one of 25 KB: x4 is linear.
+"""Answers that are hard to draw, and the time for 100 KB of them against 25 KB: four times is linear.
 
-The chat gets an answer this long as a file, so the renderer is called here, with that limit lifted.
+The chat gets an answer that long as a file, so for those the renderer is called here, with that limit lifted.
 """
 
 import functools
@@ -12,7 +12,7 @@ from agent.letters import Letter
 from bot import parts
 from scripts.bench.bench import Row
 
-SIZES = 25_000, 100_000
+SIZES, INLINE_SIZES = (25_000, 100_000), (1980, 19_980)  # just under two of the product's thresholds
 MAX_RATIO = 10  # Quadratic is 16. A block that outgrows a rich message is drawn twice, which makes up to 8.
 SHAPES = {  # an opening, and what is repeated after it
     "prose": ("", "Some **bold** words, `code` and a [link](https://example.com) in a sentence.\n\n"),
@@ -42,7 +42,15 @@ def seconds(markdown, blocks):
     return timeit.timeit(draw, timer=time.process_time, number=1)
 
 
-def render(_):
+def render(bench):
+    bench.start()
+    for name, (opening, unit) in SHAPES.items():
+        for size in INLINE_SIZES:
+            bench.model.first(f"# Title\n\n{opening}{unit * (size // len(unit))}")
+            bench.say("/new")
+            row = bench.say("hello", f"An answer of {size:,} characters of {name}")
+            row.family = "Answers that are hard to draw"
+            yield row
     parts.LONGEST_INLINE_ANSWER = sys.maxsize
     for name, (opening, unit) in SHAPES.items():
         for form in ("blocks", "entities"):
