@@ -5,6 +5,7 @@ from types import SimpleNamespace as Row
 
 from agent import loop
 from agent.store.calls import CallState
+from agent.store.queue import Queued
 from agent.store.runs import RunState
 
 OPEN = [state for state in CallState if state not in (CallState.DONE, CallState.DENIED)]
@@ -15,7 +16,8 @@ def states():
     pick = random.Random(1)
     for _ in range(20_000):
         queue = [
-            Row(id=n, held=pick.random() < 0.5, parcel=pick.random() < 0.1) for n in range(pick.randrange(4))
+            Queued(id=n, text="", at=0, held=pick.random() < 0.5, parcel="file" * (pick.random() < 0.1))
+            for n in range(pick.randrange(4))
         ]
         calls = [Row(id=n, state=pick.choice(OPEN)) for n in range(pick.randrange(5))]
         steps, crashes = pick.choice([0, 99, 100]), pick.choice([0, 0, 2, 3])
