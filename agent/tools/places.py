@@ -34,7 +34,7 @@ async def kind_of(workspace: Workspace, path: str) -> Kind:
 
 async def existing_bytes(workspace: Workspace, place: Place, limit: int) -> bytes:
     if (content := await workspace.host.read(place.path, limit)) is None:
-        raise Problem(f"{place.name} does not exist.")
+        raise missing(workspace, place)
     return content
 
 
