@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import pkgutil
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol
@@ -167,7 +166,6 @@ class Toolbox:
     def __init__(self) -> None:
         self._core: dict[str, Tool] = {}
         self._groups: dict[str, Group] = {}
-        self._deferred: dict[str, Callable[[], Tool]] = {}
 
     def add(self, *tools: Tool) -> None:
         """Core tools, which are in every request. A later one replaces an earlier one of its name."""
@@ -175,14 +173,6 @@ class Toolbox:
 
     def add_for_errands(self, *tools: Tool) -> None:
         self.add(*(replace(tool, errands_only=True) for tool in tools))
-
-    def defer_for_errands(self, module: str, *functions: str, housekeeping: bool = False) -> None:
-        """The same, for functions of a module that is not imported until an errand calls one."""
-
-        def load(function: str) -> Tool:
-            return Tool(pkgutil.resolve_name(f"{module}:{function}"), housekeeping=housekeeping)
-
-        self._deferred |= {function: functools.partial(load, function) for function in functions}
 
     def add_group(self, name: str, summary: str, load: Callable[[], Iterable[Tool]]) -> None:
         """Tools that cost one line of the prompt, and no import, until they are wanted."""
@@ -216,8 +206,6 @@ class Toolbox:
             )
             return group not in context.chat.tool_groups, -hints
 
-        if context.chat.errand and request.name in self._deferred:
-            self.add_for_errands(self._deferred[request.name]())
         if (tool := self._core.get(request.name)) and (context.chat.errand or not tool.errands_only):
             return tool
         for group in sorted(self._groups, key=unlikelihood):

@@ -9,7 +9,7 @@ from agent.errors import Problem
 from agent.language import tr
 from agent.letters import Address
 from bot.handlers import ROUTES, info, text
-from bot.handlers.visit import Routes, Typed, Visit
+from bot.handlers.visit import Command, OnButton, OnCommand, Routes, Typed, Visit
 from scheduler.timer import Scheduler
 
 _COMMAND = re.compile(r"\s*/(\w{1,32})(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASCII)
@@ -18,13 +18,19 @@ _COMMAND = re.compile(r"\s*/(\w{1,32})(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASC
 class Desk:
     def __init__(self, agent: Agent, scheduler: Scheduler) -> None:
         self._agent, self._scheduler = agent, scheduler
-        self._routes = ROUTES
+        self._routes = Routes.joined(ROUTES)
         self.reporters: list[Callable[[], str]] = []  # each adds its lines to /status
         # Each is offered a message that is no known command, and returns whether it took it.
         self.takers: list[Callable[[Visit], bool]] = []
 
     def add(self, routes: Routes) -> None:
-        self._routes = Routes.joined(self._routes, routes)
+        self._routes.include(routes)
+
+    def add_command(self, name: str, summary: str, handle: OnCommand) -> None:
+        self.add(Routes(commands={name: Command(summary, handle)}))
+
+    def add_button(self, verb: str, handle: OnButton) -> None:
+        self.add(Routes(buttons={verb: handle}))
 
     def menu(self) -> dict[str, str]:
         return {name: tr(each.summary) for name, each in self._routes.commands.items() if each.summary}

@@ -6,10 +6,8 @@ from agent import errands
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.letters import Button, Letter
-from bot.handlers.visit import Routes, Visit, number
+from bot.handlers.visit import Visit, number
 from device.shizuku import Setting, of
-
-routes = Routes()
 
 NAMES = {
     Setting.AUTO: phrase("Auto"),
@@ -69,20 +67,17 @@ def _choose(visit: Visit, name: str) -> None:
         ) from None
 
 
-@routes.command("access", phrase("Choose whether commands may use Shizuku or root"))
 def access(visit: Visit, name: str) -> None:
     if name:
         _choose(visit, name)
     visit.reply(_choices(visit))
 
 
-@routes.button("access")
 def pick_access(visit: Visit, name: str) -> None:
     _choose(visit, name)
     visit.redraw(_choices(visit))
 
 
-@routes.button("root")
 def switch_root(visit: Visit, argument: str) -> str:
     verb, _, project_id = argument.partition(":")
     projects = visit.agent.projects
@@ -93,12 +88,10 @@ def switch_root(visit: Visit, argument: str) -> str:
     return tr("Root is forbidden in {name}.", name=project.name)
 
 
-@routes.command("shizuku", phrase("Check and set up the privileged shell"))
 def shizuku(visit: Visit, _: str) -> None:
     errands.start(visit.agent, visit.chat, tr("Privileged shell"), ("check_shells", {}))
 
 
-@routes.button("shizuku")
 def next_step(visit: Visit, step: str) -> None:
     if step == "check":
         shizuku(visit, "")
@@ -109,7 +102,6 @@ def next_step(visit: Visit, step: str) -> None:
         errands.start(visit.agent, visit.chat, tr("Privileged shell"), install, ("check_shells", {}))
 
 
-@routes.command("adb", phrase("Pair with wireless debugging"))
 def adb(visit: Visit, typed: str) -> None:
     if not typed:
         visit.reply(Letter(title=tr("Pair adb"), text=tr(PAIRING)))

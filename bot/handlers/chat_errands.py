@@ -30,7 +30,7 @@ def _chat(context: Context, chat_id: int) -> Chat:
     raise Problem(tr("That chat was deleted."))
 
 
-def find(context: Context, query: str) -> Plan:
+async def find_chats(context: Context, query: str) -> Plan:
     agent, here, wanted = context.agent, context.chat.address, query.casefold().split()
 
     async def work() -> Letter:
@@ -50,7 +50,7 @@ def find(context: Context, query: str) -> Plan:
     return _plan(tr("Search chats"), work)
 
 
-def fork(context: Context, chat_id: int, answer: int) -> Plan:
+async def fork_chat(context: Context, chat_id: int, answer: int) -> Plan:
     from agent.chats import copies
 
     agent, source = context.agent, _chat(context, chat_id)
@@ -66,7 +66,7 @@ def fork(context: Context, chat_id: int, answer: int) -> Plan:
     return _plan(tr("Fork"), work)
 
 
-def export(context: Context, chat_id: int, as_json: bool) -> Plan:
+async def export_chat(context: Context, chat_id: int, as_json: bool) -> Plan:
     from agent.chats.export import export
 
     async def work() -> Letter:
@@ -75,7 +75,7 @@ def export(context: Context, chat_id: int, as_json: bool) -> Plan:
     return _plan(tr("Export"), work)
 
 
-def rename(context: Context, chat_id: int) -> Plan:
+async def rename_chat(context: Context, chat_id: int) -> Plan:
     async def work() -> Letter:
         with context.agent.journal.transaction():
             topics.rename(context.agent, _chat(context, chat_id), errands.answer(context))

@@ -1,4 +1,4 @@
-"""/chats, /title, /fork and /btw. Imported on first use."""
+"""/chats, /title, /fork and /btw."""
 
 import zlib
 from collections.abc import Sequence

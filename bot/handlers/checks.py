@@ -10,9 +10,7 @@ from agent.store.queue import Prompt
 from agent.text import first_word
 from agent.working.checks import listing
 from agent.working.saved import SavedChecks
-from bot.handlers.visit import Routes, Visit, number
-
-routes = Routes()
+from bot.handlers.visit import Visit, number
 
 USAGE = phrase(
     "/check runs the saved checks. There are also /check add COMMAND, /check list and /check suggest."
@@ -38,7 +36,6 @@ def _are_running(visit: Visit) -> bool:
     )
 
 
-@routes.command("check", phrase("Run the project's saved checks"))
 def check(visit: Visit, argument: str) -> None:
     checks, verb = _checks(visit), first_word(argument.lower())[0]
     if verb == "add":
@@ -61,7 +58,6 @@ def check(visit: Visit, argument: str) -> None:
         errands.start(visit.agent, visit.chat, _title(visit), *steps, ("report_checks", {}))
 
 
-@routes.button("checksave")
 def save(visit: Visit, check_id: str) -> str:
     checks = _checks(visit)
     checks.add(checks.get(number(check_id)).command)
@@ -69,7 +65,6 @@ def save(visit: Visit, check_id: str) -> str:
     return tr("Saved.")
 
 
-@routes.button("checkdrop")
 def remove(visit: Visit, check_id: str) -> str:
     _checks(visit).remove(number(check_id))
     _show(visit)
@@ -80,7 +75,6 @@ def _show(visit: Visit) -> None:
     visit.redraw(listing(_checks(visit), _title(visit)))
 
 
-@routes.button("checkfix")
 def fix(visit: Visit, run_id: str) -> None:
     agent, chat = visit.agent, visit.chat
     errand = agent.chats.get(run.chat_id) if (run := agent.runs.find(number(run_id))) else None

@@ -6,88 +6,69 @@ from typing import TYPE_CHECKING
 
 from agent import errands
 from agent.errors import Problem
-from agent.language import phrase, tr
+from agent.language import tr
 from agent.letters import Button, Letter
 from agent.text import first_word
-from bot.handlers.visit import Routes, Visit, number
+from bot.handlers.visit import Visit, number
 
 if TYPE_CHECKING:
     from agent.github.account import Account
 
 TYPED_TOKEN = "github token to check"  # the name that it is stored under
 
+GetAccount = Callable[[], "Account"]
 
-def routes_for(account: Callable[[], "Account"]) -> Routes:
-    routes = Routes()
 
-    @routes.command("push", phrase("Commit chosen files and push them"))
-    def push(visit: Visit, message: str) -> None:
-        errands.start(visit.agent, visit.chat, tr("Push"), ("open_push", {"message": message}))
+def push(visit: Visit, message: str) -> None:
+    errands.start(visit.agent, visit.chat, tr("Push"), ("open_push", {"message": message}))
 
-    @routes.button("push")
-    def on_push_card(visit: Visit, argument: str) -> None:
-        from bot.handlers import push_card
 
-        push_card.tap(visit, argument)
+def checks(visit: Visit, ref: str) -> None:
+    arguments = {"ref": ref or "HEAD", "since": time.time()}
+    errands.start(visit.agent, visit.chat, tr("Checks"), ("follow_checks", arguments))
 
-    @routes.command("checks", phrase("Follow a commit's checks on GitHub"))
-    def checks(visit: Visit, ref: str) -> None:
-        arguments = {"ref": ref or "HEAD", "since": time.time()}
-        errands.start(visit.agent, visit.chat, tr("Checks"), ("follow_checks", arguments))
 
-    routes.button("checks")(checks)
+def clone(account: GetAccount, visit: Visit, argument: str) -> None:
+    from agent.git.remotes import clone_address
 
-    @routes.command("import")
-    @routes.command("clone", phrase("Import a repository as a project"))
-    def clone(visit: Visit, argument: str) -> None:
-        from agent.git.remotes import clone_address
+    if argument:
+        address, folder = first_word(argument)
+        arguments = {"url": clone_address(address, account().config.web_url), "folder": folder}
+        errands.start(visit.agent, visit.chat, tr("Clone"), ("import_repository", arguments))
+    elif account().user:
+        list_repositories(visit, "1")
+    else:
+        raise Problem(
+            tr("Send /clone URL or /clone OWNER/NAME. After /github, I can list your repositories.")
+        )
 
-        if argument:
-            address, folder = first_word(argument)
-            arguments = {"url": clone_address(address, account().config.web_url), "folder": folder}
-            errands.start(visit.agent, visit.chat, tr("Clone"), ("import_repository", arguments))
-        elif account().user:
-            list_repositories(visit, "1")
-        else:
-            raise Problem(
-                tr("Send /clone URL or /clone OWNER/NAME. After /github, I can list your repositories.")
-            )
 
-    @routes.button("repos")
-    def list_repositories(visit: Visit, page: str) -> None:
-        errands.start(visit.agent, visit.chat, tr("Clone"), ("github_repositories", {"page": number(page)}))
+def list_repositories(visit: Visit, page: str) -> None:
+    errands.start(visit.agent, visit.chat, tr("Clone"), ("github_repositories", {"page": number(page)}))
 
-    @routes.button("clone")
-    def clone_listed(visit: Visit, repository_id: str) -> None:
-        clone(visit, visit.agent.journal.recall(f"github repository {number(repository_id)}") or "")
 
-    @routes.command("github", phrase("Sign in to GitHub, or out"))
-    def github(visit: Visit, argument: str) -> None:
-        if argument:
-            visit.reply(
-                tr("/github takes nothing after it. If that was a token, revoke it and make another.")
-            )
-        visit.reply(_standing(account()))
+def clone_listed(account: GetAccount, visit: Visit, repository_id: str) -> None:
+    clone(account, visit, visit.agent.journal.recall(f"github repository {number(repository_id)}") or "")
 
-    @routes.button("github")
-    def sign(visit: Visit, how: str) -> None:
-        if how == "out":
-            account().sign_out()
-            visit.redraw(
-                _standing(account(), tr("I forgot the token. It works until you revoke it on GitHub."))
-            )
-        elif how == "code":
-            errands.start(visit.agent, visit.chat, "GitHub", ("github_device_flow", {}))
-        else:
-            request = tr(
-                "Send a GitHub token. Make one at {url}/settings/tokens", url=account().config.web_url
-            )
-            asking = ("ask_secret", {"name": TYPED_TOKEN, "request": request})
-            errands.start(
-                visit.agent, visit.chat, "GitHub", asking, ("github_take_token", {"secret": TYPED_TOKEN})
-            )
 
-    return routes
+def github(account: GetAccount, visit: Visit, argument: str) -> None:
+    if argument:
+        visit.reply(tr("/github takes nothing after it. If that was a token, revoke it and make another."))
+    visit.reply(_standing(account()))
+
+
+def sign(account: GetAccount, visit: Visit, how: str) -> None:
+    if how == "out":
+        account().sign_out()
+        visit.redraw(_standing(account(), tr("I forgot the token. It works until you revoke it on GitHub.")))
+    elif how == "code":
+        errands.start(visit.agent, visit.chat, "GitHub", ("github_device_flow", {}))
+    else:
+        request = tr("Send a GitHub token. Make one at {url}/settings/tokens", url=account().config.web_url)
+        asking = ("ask_secret", {"name": TYPED_TOKEN, "request": request})
+        errands.start(
+            visit.agent, visit.chat, "GitHub", asking, ("github_take_token", {"secret": TYPED_TOKEN})
+        )
 
 
 def _standing(account: "Account", note: str = "") -> Letter:

@@ -1,5 +1,7 @@
 """/mcp and its buttons."""
 
+from collections.abc import Callable
+
 from agent import errands
 from agent.errors import Problem
 from agent.language import phrase, tr, trn
@@ -8,9 +10,12 @@ from agent.mcp import definitions, registry, steps
 from agent.mcp.servers import Server, Servers, digest
 from agent.mcp.tools import allowing, shelve
 from agent.text import lines, one_line, printable
+from agent.toolbox import Context, Plan
 from bot.handlers import removal
 from bot.handlers.paging import page_of
 from bot.handlers.visit import Visit, number
+
+GetServers = Callable[[], Servers]
 
 # Buttons carry the English word, whatever their label says.
 LEVELS = (phrase("Ask"), phrase("Allow"), phrase("Block"))
@@ -24,7 +29,8 @@ def _adding() -> str:
     return lines(tr(definitions.USAGE), tr("/mcp search WORD looks in the official registry."))
 
 
-def command(servers: Servers, visit: Visit, argument: str) -> None:
+def command(get_servers: GetServers, visit: Visit, argument: str) -> None:
+    servers = get_servers()
     match argument.lower().split():
         case [] | ["list"]:
             visit.reply(_listing(servers, 0))
@@ -46,7 +52,8 @@ def command(servers: Servers, visit: Visit, argument: str) -> None:
             )
 
 
-def tap(servers: Servers, visit: Visit, argument: str) -> None:
+def tap(get_servers: GetServers, visit: Visit, argument: str) -> None:
+    servers = get_servers()
     verb, name, detail = [*argument.split(":"), "", ""][:3]
     if verb == "list":
         return visit.redraw(_listing(servers, number(name)))
@@ -69,6 +76,12 @@ def tap(servers: Servers, visit: Visit, argument: str) -> None:
             shelve(servers, name)
         visit.redraw(_tool_card(visit, server, tool) if tool else _server_card(visit, server, 0))
     return None
+
+
+async def manage_mcp(
+    get_servers: GetServers, context: Context, step: str, name: str = "", blank: str = ""
+) -> Plan:
+    return steps.plan(get_servers(), context, step, name, blank)
 
 
 def _key(server: Server, tool: str) -> str:

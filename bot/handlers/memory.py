@@ -1,4 +1,4 @@
-"""/memory, and the buttons on a memory. Imported on first use."""
+"""/memory, and the buttons on a memory."""
 
 import re
 

@@ -5,6 +5,7 @@ import contextlib
 import time
 
 from agent import defaults, errands
+from agent.actions import Action, Effect
 from agent.config import NetworkConfig
 from agent.core import Agent
 from agent.errors import Problem
@@ -17,6 +18,7 @@ from agent.providers import PRESETS
 from agent.providers.base import EFFORTS
 from agent.providers.provider import Provider
 from agent.text import lines, one_line
+from agent.toolbox import Context, Plan, Result
 from bot.handlers.paging import page_of
 from bot.handlers.usage import short
 from bot.handlers.visit import Visit, number
@@ -211,7 +213,9 @@ def _is_in_use(visit: Visit, provider: Provider) -> bool:
     )
 
 
-async def fetch_and_list(agent: Agent, query: str, providers: list[str], network: NetworkConfig) -> Letter:
+async def list_models(network: NetworkConfig, context: Context, query: str, providers: list[str]) -> Plan:
+    agent = context.agent
+
     async def fetch(name: str) -> str:
         try:
             await catalogue.refresh(agent, agent.providers.named[name], network)
@@ -219,9 +223,12 @@ async def fetch_and_list(agent: Agent, query: str, providers: list[str], network
             return tr("The list from {provider} may be out of date. {why}", provider=name, why=problem)
         return ""
 
-    faults = await asyncio.gather(*map(fetch, providers))
-    with agent.journal.transaction(durable=False):
-        return _list(agent, query, 0, lines(*faults))
+    async def perform() -> Result:
+        faults = await asyncio.gather(*map(fetch, providers))
+        with agent.journal.transaction(durable=False):
+            return Result("Listed.", [_list(agent, query, 0, lines(*faults))])
+
+    return Plan(Action(tr("List models"), Effect.NONE, ", ".join(providers)), perform)
 
 
 def _list(agent: Agent, query: str, page: int, faults: str = "") -> Letter:

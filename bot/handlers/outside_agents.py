@@ -31,7 +31,7 @@ def _require_ready(agent: Agent, chat: Chat) -> None:
         raise Problem(tr("An outside agent cannot be held to chat mode. /chat off ends that."))
 
 
-def plan_handover(configs: Configs, context: Context, name: str) -> Plan:
+async def hand_over(configs: Configs, context: Context, name: str) -> Plan:
     agent = context.agent
     chat = agent.chats.current(context.chat.address)
     if (chat.id, chat.project_id) != (context.chat.parent_id, context.chat.project_id):

@@ -10,7 +10,11 @@ from bot.handlers.paging import page_of
 from bot.handlers.visit import Visit, back, number
 
 
-def listing(visit: Visit, screen: int = 0) -> Letter:
+def command(visit: Visit, _: str) -> None:
+    visit.reply(_listing(visit))
+
+
+def _listing(visit: Visit, screen: int = 0) -> Letter:
     journal = visit.agent.journal
     newest = journal.column("SELECT max(id) FROM pages GROUP BY name ORDER BY 1 DESC")
     if not newest:
@@ -26,7 +30,7 @@ def tap(visit: Visit, data: str) -> None:
     verb, _, numbers = data.partition(":")
     row, screen = map(number, numbers.partition(":")[::2])
     if verb == "list":
-        return visit.redraw(listing(visit, screen))
+        return visit.redraw(_listing(visit, screen))
     if not (page := pages.find(visit.agent.journal, "id = ?", row)):
         raise Problem(tr("This page has been deleted."))
     if verb == "send":
@@ -34,7 +38,7 @@ def tap(visit: Visit, data: str) -> None:
     if verb == "erase":
         visit.agent.journal.write("DELETE FROM pages WHERE name = ?", page.name)
         visit.agent.journal.erase_freed()
-        return visit.redraw(listing(visit))
+        return visit.redraw(_listing(visit))
     return visit.redraw(_confirmation(page) if verb == "delete" else _versions(visit, page, screen))
 
 

@@ -4,17 +4,14 @@ import time
 
 from agent import controls, planning
 from agent.errors import Problem
-from agent.language import phrase, tr
+from agent.language import tr
 from agent.letters import Letter
 from agent.store.queue import Prompt
 from agent.store.runs import RunState
 from bot.handlers.runs import held_argument
-from bot.handlers.visit import Routes, Visit
-
-routes = Routes()
+from bot.handlers.visit import Visit
 
 
-@routes.command("plan", phrase("Work out a plan, changing nothing"))
 def plan(visit: Visit, task: str) -> None:
     agent = visit.agent
     if task.lower() == "off" and not visit.chat.planning:
@@ -54,14 +51,12 @@ def _settle(visit: Visit, ticket: str, outcome: str) -> None:
     visit.redraw(Letter(title=tr("Plan"), markdown=plans[-1], note=outcome))
 
 
-@routes.button("planyes")
 def approve(visit: Visit, ticket: str) -> str:
     _settle(visit, ticket, tr("✅ Approved"))
     controls.say(visit.agent, visit.chat, Prompt(text=planning.GO_AHEAD, at=time.time(), held=True))
     return tr("Approved")
 
 
-@routes.button("planno")
 def deny(visit: Visit, ticket: str) -> str:
     _settle(visit, ticket, tr("🚫 Denied. Planning is off."))
     controls.note(visit.agent, visit.chat, "The owner turned this plan down. Do not carry it out.")

@@ -3,6 +3,7 @@
 import time
 
 from agent import controls, errands
+from agent.actions import Action, Effect
 from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr
@@ -12,11 +13,10 @@ from agent.store.chats import Access, Chat
 from agent.store.projects import DEFAULT_ID, Project
 from agent.store.queue import Prompt
 from agent.text import first_word
+from agent.toolbox import Context, Plan, Result
 from bot.handlers import removal
 from bot.handlers.paging import page_of
-from bot.handlers.visit import Routes, Visit, number
-
-routes = Routes()
+from bot.handlers.visit import Visit, number
 
 WHERE = phrase("Which folder? Send a path such as ~/code/site, proot:DISTRO:/path or ssh:NAME:/path.")
 SEEN_AS = {Access.READ: phrase("seen here, read-only"), Access.EDIT: phrase("seen here, editable")}
@@ -76,8 +76,7 @@ def card(agent: Agent, chat: Chat, project: Project) -> Letter:
     )
 
 
-@routes.command("project", phrase("List, add and switch projects"))
-def project_(visit: Visit, argument: str) -> None:
+def command(visit: Visit, argument: str) -> None:
     verb, location = first_word(argument)
     if not argument:
         visit.reply(_listing(visit))
@@ -95,12 +94,10 @@ def project_(visit: Visit, argument: str) -> None:
         )
 
 
-@routes.button("projects")
 def turn_page(visit: Visit, page: str) -> None:
     visit.redraw(_listing(visit, number(page)))
 
 
-@routes.button("addproject")
 def add(visit: Visit, location: str) -> None:
     asking = [] if location else [("ask_for_text", {"request": tr(WHERE)})]
     errands.start(
@@ -108,7 +105,6 @@ def add(visit: Visit, location: str) -> None:
     )
 
 
-@routes.button("project")
 def change(visit: Visit, argument: str) -> str | None:
     verb, _, project_id = argument.partition(":")
     agent, project = visit.agent, visit.agent.projects.get(number(project_id))
@@ -143,9 +139,28 @@ def _confirmation(project: Project) -> Letter:
     )
 
 
-@routes.command("init", phrase("Write this project's AGENTS.md"))
 def init(visit: Visit, wishes: str) -> None:
     if visit.agent.workspace_for(visit.chat).read_only:
         raise Problem(tr("This chat may only read for now. See /project, or end planning with /plan off."))
     prompt = Prompt(text=f"{INIT}\n{wishes}".strip(), at=time.time(), held=True)
     visit.reply(controls.say(visit.agent, visit.chat, prompt))
+
+
+async def add_project(context: Context, location: str) -> Plan:
+    async def perform() -> Result:
+        return _shown(context, await changes.add(context.agent, location or errands.answer(context)))
+
+    return Plan(Action(tr("Add a project"), Effect.NONE, location), perform)
+
+
+async def rename_project(context: Context, number: int) -> Plan:
+    async def perform() -> Result:
+        projects = context.agent.projects
+        return _shown(context, projects.rename(projects.get(number), errands.answer(context)))
+
+    return Plan(Action(tr("Rename a project"), Effect.NONE), perform)
+
+
+def _shown(context: Context, project: Project) -> Result:
+    chat = context.agent.chats.current(context.chat.address)
+    return Result(project.name, [card(context.agent, chat, project)])

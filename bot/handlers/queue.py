@@ -1,4 +1,4 @@
-"""What /queue lists, and its buttons. Imported on first use."""
+"""What /queue lists, and its buttons."""
 
 from agent import controls
 from agent.core import Agent

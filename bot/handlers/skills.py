@@ -1,4 +1,4 @@
-"""/skills, and /name for a skill. Imported on first use."""
+"""/skills, and /name for a skill."""
 
 import re
 

@@ -3,17 +3,16 @@
 import functools
 
 from agent import errands
-from agent.hosts.remote.machines import Machine, Machines
+from agent.hosts.remote import setup
+from agent.hosts.remote.machines import Machines
 from agent.language import phrase, tr
 from agent.letters import Button, Letter
 from bot.handlers import removal
-from bot.handlers.visit import Routes, Visit
+from bot.handlers.visit import Visit
 
 WHERE = phrase(
     "Which machine? Send user@host, user@host:port or a name from ~/.ssh/config. A name may go first."
 )
-
-routes = Routes()
 
 
 def _listing(visit: Visit) -> Letter:
@@ -26,7 +25,6 @@ def _listing(visit: Visit) -> Letter:
     )
 
 
-@routes.command("ssh", phrase("Other machines to work on"))
 def ssh(visit: Visit, argument: str) -> None:
     machines = Machines(visit.agent)
     match argument.lower().split():
@@ -41,16 +39,14 @@ def ssh(visit: Visit, argument: str) -> None:
         case ["remove", name]:
             visit.reply(_confirmation(machines.get(name).name))
         case _:
-            visit.reply(_card(machines.get(argument.lower())))
+            visit.reply(setup.card(machines.get(argument.lower())))
 
 
-@routes.button("addmachine")
 def add(visit: Visit, words: str) -> None:
     asking = [] if words else [("ask_for_text", {"request": tr(WHERE)})]
     errands.start(visit.agent, visit.chat, "SSH", *asking, ("add_machine", {"words": words}))
 
 
-@routes.button("ssh")
 def change(visit: Visit, argument: str) -> None:
     verb, _, name = argument.partition(":")
     machines = Machines(visit.agent)
@@ -75,15 +71,9 @@ def change(visit: Visit, argument: str) -> None:
             machines.remove(machine)
             visit.redraw(_listing(visit))
         case _:
-            visit.redraw(_card(machine))
+            visit.redraw(setup.card(machine))
 
 
 def _confirmation(name: str) -> Letter:
     text = tr("I forget its host key, and the key or password that I hold for it.")
     return removal.card(name, text, yes=f"ssh:forget:{name}", no=f"ssh:show:{name}")
-
-
-def _card(machine: Machine) -> Letter:
-    from agent.hosts.remote import setup
-
-    return setup.card(machine)

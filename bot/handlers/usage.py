@@ -10,8 +10,8 @@ from agent.errors import Problem
 from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
 from agent.models.meter import ASSUMED, Meter, amount
-from agent.store.chats import Chat
 from agent.text import lines, one_line
+from bot.handlers.visit import Visit
 
 USUAL_DAYS, MOST_DAYS = 7, 90
 MOST_NAMES = 10
@@ -61,8 +61,12 @@ def _dates(meter: Meter, argument: str) -> list[date]:
     return [date.fromisoformat(meter.today) - timedelta(back) for back in reversed(range(days))]
 
 
-def send_chart(agent: Agent, chat: Chat, meter: Meter, argument: str) -> None:
-    days = [each.isoformat() for each in _dates(meter, argument)]
+def command(meter: Meter, visit: Visit, argument: str) -> None:
+    visit.reply(report(visit.agent, meter, argument))
+
+
+def send_chart(meter: Meter, visit: Visit, argument: str) -> None:
+    agent, days = visit.agent, [each.isoformat() for each in _dates(meter, argument)]
 
     def daily(column: str) -> list[float]:
         return [agent.journal.value(f"SELECT total({column}) FROM usage WHERE day = ?", day) for day in days]
@@ -71,7 +75,7 @@ def send_chart(agent: Agent, chat: Chat, meter: Meter, argument: str) -> None:
     if not any(values):
         title, values = tr("Tokens a day"), daily("input_tokens + output_tokens")
     chart = {"kind": "bar", "title": title, "labels": [day[5:] for day in days], "series": [values]}
-    errands.start(agent, chat, title, ("chart", chart))
+    errands.start(agent, visit.chat, title, ("chart", chart))
 
 
 def report(agent: Agent, meter: Meter, argument: str) -> Letter:

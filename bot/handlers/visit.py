@@ -95,14 +95,17 @@ class Routes:
     def button(self, verb: str) -> Callable[[OnButton], OnButton]:
         return lambda handle: _register(self.buttons, verb, handle)
 
+    def include(self, family: "Routes") -> None:
+        for name, command in family.commands.items():
+            _register(self.commands, name, command)
+        for verb, handle in family.buttons.items():
+            _register(self.buttons, verb, handle)
+
     @staticmethod
     def joined(*families: "Routes") -> "Routes":
         joined = Routes()
         for family in families:
-            for name, command in family.commands.items():
-                _register(joined.commands, name, command)
-            for verb, handle in family.buttons.items():
-                _register(joined.buttons, verb, handle)
+            joined.include(family)
         return joined
 
 

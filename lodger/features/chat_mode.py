@@ -4,9 +4,8 @@ from agent import talk
 from agent.language import phrase
 from agent.store.chats import Chat
 from bot.handlers import pins
-from bot.handlers.visit import Command, Routes
 from lodger.app import App
-from lodger.lazy import later
+from lodger.lazy import Later
 
 HANDLERS = "bot.handlers.chat_mode"
 
@@ -25,8 +24,8 @@ def attach(app: App) -> None:
     hooks.admissions.append(talk.admit)
     hooks.guards.append(talk.guard)
     agent.toolbox.add(talk.CONTINUE_IN_CODE)
-    commands = {
-        "chat": Command(phrase("Talk and research, with no files or shell"), later(HANDLERS, "chat")),
-        "instructions": Command(phrase("Set how this chat should answer"), later(HANDLERS, "instructions")),
-    }
-    app.desk.add(Routes(commands, {"tocode": later(HANDLERS, "continue_in_code")}))
+    app.desk.add_command("chat", phrase("Talk and research, with no files or shell"), Later(HANDLERS, "chat"))
+    app.desk.add_command(
+        "instructions", phrase("Set how this chat should answer"), Later(HANDLERS, "instructions")
+    )
+    app.desk.add_button("tocode", Later(HANDLERS, "continue_in_code"))

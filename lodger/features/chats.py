@@ -8,33 +8,11 @@ from agent.events import Stirred
 from agent.language import phrase
 from agent.store.chats import OWNERS, Chat
 from agent.store.runs import Outcome, Run
-from agent.toolbox import Context, Plan, Tool
-from bot.handlers.visit import Command, Routes
+from agent.toolbox import Context, Tool
 from lodger.app import App
-from lodger.lazy import later
+from lodger.lazy import Later
 
 HANDLERS = "bot.handlers.chats"
-
-
-def _step(name: str, *arguments: object) -> Plan:
-    plan: Plan = later("bot.handlers.chat_errands", name)(*arguments)
-    return plan
-
-
-async def find_chats(context: Context, query: str) -> Plan:
-    return _step("find", context, query)
-
-
-async def fork_chat(context: Context, chat_id: int, answer: int) -> Plan:
-    return _step("fork", context, chat_id, answer)
-
-
-async def export_chat(context: Context, chat_id: int, as_json: bool) -> Plan:
-    return _step("export", context, chat_id, as_json)
-
-
-async def rename_chat(context: Context, chat_id: int) -> Plan:
-    return _step("rename", context, chat_id)
 
 
 def _no_tools_aside(context: Context) -> None:
@@ -58,26 +36,30 @@ def attach(app: App) -> None:
 
     async def erase_deleted() -> None:
         for chat_id in journal.column(f"SELECT id FROM chats WHERE {OWNERS} AND shelf = 'erasing'"):
-            await later("agent.memory.purge", "purge_chat")(agent, agent.chats.get(chat_id))
+            from agent.memory.purge import purge_chat
+
+            await purge_chat(agent, agent.chats.get(chat_id))
 
     async def name_topics() -> None:
         if journal.recall("topics to name") and app.telegram and (owner := app.telegram.pairing.owner()):
-            await later("bot.topics", "name_those_due")(agent, app.telegram.api, owner)
+            from bot.topics import name_those_due
+
+            await name_those_due(agent, app.telegram.api, owner)
 
     def end_aside(chat: Chat, run: Run, outcome: Outcome) -> None:
         if chat.aside:
-            later("agent.chats.copies", "drop_borrowed")(agent, chat)
+            from agent.chats.copies import drop_borrowed
+
+            drop_borrowed(agent, chat)
 
     whenever_stirred(erase_deleted)
     whenever_stirred(name_topics)
     agent.hooks.admissions.append(_no_tools_aside)
     agent.hooks.ended.append(end_aside)
-    steps = (find_chats, fork_chat, export_chat, rename_chat)
-    agent.toolbox.add_for_errands(*(Tool(step, housekeeping=True) for step in steps))
-    commands = {
-        "chats": Command(phrase("Switch, search and manage chats"), later(HANDLERS, "command")),
-        "title": Command(phrase("Rename this chat"), later(HANDLERS, "title")),
-        "fork": Command(phrase("Branch off from an answer"), later(HANDLERS, "fork")),
-        "btw": Command(phrase("Ask a side question"), later(HANDLERS, "btw")),
-    }
-    app.desk.add(Routes(commands, {"chats": later(HANDLERS, "tap")}))
+    for step in ("find_chats", "fork_chat", "export_chat", "rename_chat"):
+        agent.toolbox.add_for_errands(Tool(Later("bot.handlers.chat_errands", step), housekeeping=True))
+    app.desk.add_command("chats", phrase("Switch, search and manage chats"), Later(HANDLERS, "command"))
+    app.desk.add_command("title", phrase("Rename this chat"), Later(HANDLERS, "title"))
+    app.desk.add_command("fork", phrase("Branch off from an answer"), Later(HANDLERS, "fork"))
+    app.desk.add_command("btw", phrase("Ask a side question"), Later(HANDLERS, "btw"))
+    app.desk.add_button("chats", Later(HANDLERS, "tap"))

@@ -3,12 +3,15 @@
 import functools
 from typing import TYPE_CHECKING
 
+from agent.language import phrase
 from agent.toolbox import Tool
-from bot.handlers.git import routes_for
 from lodger.app import App
+from lodger.lazy import Later
 
 if TYPE_CHECKING:
     from agent.github.account import Account
+
+HANDLERS = "bot.handlers.git"
 
 
 def attach(app: App) -> None:
@@ -32,4 +35,15 @@ def attach(app: App) -> None:
 
     app.agent.toolbox.add_group("git", "status, commit, push, clone", git_tools)
     app.agent.toolbox.add_group("github", "issues, pull requests, checks", github_tools)
-    app.desk.add(routes_for(account))
+    app.desk.add_command("push", phrase("Commit chosen files and push them"), Later(HANDLERS, "push"))
+    app.desk.add_command("checks", phrase("Follow a commit's checks on GitHub"), Later(HANDLERS, "checks"))
+    app.desk.add_command(
+        "clone", phrase("Import a repository as a project"), Later(HANDLERS, "clone", account)
+    )
+    app.desk.add_command("import", "", Later(HANDLERS, "clone", account))
+    app.desk.add_command("github", phrase("Sign in to GitHub, or out"), Later(HANDLERS, "github", account))
+    app.desk.add_button("push", Later("bot.handlers.push_card", "tap"))
+    app.desk.add_button("checks", Later(HANDLERS, "checks"))
+    app.desk.add_button("repos", Later(HANDLERS, "list_repositories"))
+    app.desk.add_button("clone", Later(HANDLERS, "clone_listed", account))
+    app.desk.add_button("github", Later(HANDLERS, "sign", account))

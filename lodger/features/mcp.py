@@ -4,16 +4,18 @@ import functools
 from typing import TYPE_CHECKING
 
 from agent.language import phrase
-from agent.toolbox import Context, Plan, Tool
-from bot.handlers.visit import Routes, Visit
+from agent.toolbox import Tool
 from lodger.app import App
+from lodger.lazy import Later
 
 if TYPE_CHECKING:
     from agent.mcp.servers import Servers
 
+HANDLERS = "bot.handlers.mcp"
+
 
 def attach(app: App) -> None:
-    agent, routes = app.agent, Routes()
+    agent = app.agent
 
     @functools.cache
     def servers() -> "Servers":
@@ -21,25 +23,9 @@ def attach(app: App) -> None:
 
         return Servers(agent, app.config.mcp, app.config.network)
 
-    async def manage_mcp(context: Context, step: str, name: str = "", blank: str = "") -> Plan:
-        from agent.mcp import steps
-
-        return steps.plan(servers(), context, step, name, blank)
-
-    @routes.command("mcp", phrase("Add and manage MCP servers"))
-    def command(visit: Visit, argument: str) -> None:
-        from bot.handlers import mcp
-
-        mcp.command(servers(), visit, argument)
-
-    @routes.button("mcp")
-    def tap(visit: Visit, argument: str) -> None:
-        from bot.handlers import mcp
-
-        mcp.tap(servers(), visit, argument)
-
-    agent.toolbox.add_for_errands(Tool(manage_mcp, housekeeping=True))
-    app.desk.add(routes)
+    agent.toolbox.add_for_errands(Tool(Later(HANDLERS, "manage_mcp", servers), housekeeping=True))
+    app.desk.add_command("mcp", phrase("Add and manage MCP servers"), Later(HANDLERS, "command", servers))
+    app.desk.add_button("mcp", Later(HANDLERS, "tap", servers))
     if app.config.mcp or agent.journal.recall("mcp servers"):
         from agent.mcp.tools import shelve
 

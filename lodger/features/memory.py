@@ -4,9 +4,10 @@ from agent.language import phrase
 from agent.memory.schema import schema
 from agent.store.chats import Chat
 from agent.toolbox import Context, Plan, Tool
-from bot.handlers.visit import Command, Routes
 from lodger.app import App
-from lodger.lazy import later
+from lodger.lazy import Later
+
+HANDLERS = "bot.handlers.memory"
 
 
 async def remember(context: Context, text: str, category: str = "", project: bool = False) -> Plan:
@@ -35,15 +36,11 @@ def attach(app: App) -> None:
 
     journal.migrate(schema)
     agent.toolbox.add(Tool(remember))
-    agent.toolbox.add_group("memory", "search earlier chats, forget", later("agent.memory.tools", "group"))
+    agent.toolbox.add_group("memory", "search earlier chats, forget", Later("agent.memory.tools", "group"))
     agent.hooks.briefings.append(brief)
     agent.hooks.admissions.append(confine_review)
-    app.scheduler.kinds["review"] = later("scheduler.review", "start")
+    app.scheduler.kinds["review"] = Later("scheduler.review", "start")
     app.on_wake.append(journal.finish_erasing)
-    handlers = "bot.handlers.memory"
-    app.desk.add(
-        Routes(
-            {"memory": Command(phrase("Search, edit and delete memories"), later(handlers, "command"))},
-            {"memory": later(handlers, "tap"), "forget": later(handlers, "forget")},
-        )
-    )
+    app.desk.add_command("memory", phrase("Search, edit and delete memories"), Later(HANDLERS, "command"))
+    app.desk.add_button("memory", Later(HANDLERS, "tap"))
+    app.desk.add_button("forget", Later(HANDLERS, "forget"))

@@ -5,33 +5,18 @@ import contextlib
 import sqlite3
 import time
 
-from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.events import Event, Resting, Working
-from agent.language import phrase, tr
+from agent.language import phrase
 from agent.models.known import is_nearby
 from agent.providers import PRESETS
-from agent.toolbox import Context, Plan, Result, Tool
-from bot.handlers.visit import Routes, Visit
+from agent.toolbox import Tool
 from lodger.app import App
+from lodger.lazy import Later
+
+HANDLERS = "bot.handlers.models"
 
 LOOK_AGAIN_SECONDS = 3600
-
-routes = Routes()
-
-
-@routes.command("model", phrase("Pick a model"))
-def model(visit: Visit, words: str) -> None:
-    from bot.handlers import models
-
-    models.command(visit, words)
-
-
-@routes.button("model")
-def tap(visit: Visit, data: str) -> str | None:
-    from bot.handlers import models
-
-    return models.tap(visit, data)
 
 
 async def _follow_prices(app: App) -> None:
@@ -59,15 +44,8 @@ async def _follow_prices(app: App) -> None:
 
 
 def attach(app: App) -> None:
-    async def list_models(context: Context, query: str, providers: list[str]) -> Plan:
-        async def perform() -> Result:
-            from bot.handlers import models
-
-            letter = await models.fetch_and_list(app.agent, query, providers, app.config.network)
-            return Result("Listed.", [letter])
-
-        return Plan(Action(tr("List models"), Effect.NONE, ", ".join(providers)), perform)
-
-    app.desk.add(routes)
-    app.agent.toolbox.add_for_errands(Tool(list_models, housekeeping=True))
+    app.desk.add_command("model", phrase("Pick a model"), Later(HANDLERS, "command"))
+    app.desk.add_button("model", Later(HANDLERS, "tap"))
+    listing = Later(HANDLERS, "list_models", app.config.network)
+    app.agent.toolbox.add_for_errands(Tool(listing, housekeeping=True))
     app.tasks.append(lambda: _follow_prices(app))

@@ -6,17 +6,16 @@ from agent.language import phrase
 from agent.secrets import SECRET_NAME
 from agent.store.chats import Chat
 from agent.toolbox import Context, Plan, Tool
-from bot.handlers.visit import Command, Routes
 from lodger.app import App
-from lodger.lazy import later
+from lodger.lazy import Later
 
 HANDLERS = "bot.handlers.outside_agents"
 
 
 def attach(app: App) -> None:
     agent, configs = app.agent, app.config.agents
-    relay = functools.cache(lambda: later("agent.acp.relay", "Relay")(agent, configs))
-    choose = functools.partial(later(HANDLERS, "choose"), configs)
+    relay = functools.cache(Later("agent.acp.relay", "Relay", agent, configs))
+    choose = Later(HANDLERS, "choose", configs)
 
     async def stop(chat: Chat) -> None:
         if chat.handed_to:
@@ -26,16 +25,11 @@ def attach(app: App) -> None:
         plan: Plan = await relay().plan(context)
         return plan
 
-    async def hand_over(context: Context, name: str) -> Plan:
-        from bot.handlers.outside_agents import plan_handover
-
-        return plan_handover(configs, context, name)
-
     for config in configs.values():
         agent.secrets.hide(*(value for name, value in config.env.items() if SECRET_NAME.search(name)))
     agent.hooks.outside_step = lambda chat, run: relay().step(chat, run)
     agent.hooks.stopping.append(stop)
     agent.toolbox.add(Tool(outside_agent, unlisted=True))
-    agent.toolbox.add_for_errands(Tool(hand_over))
-    command = Command(phrase("Hand the chat to Claude Code, Codex or another agent"), choose)
-    app.desk.add(Routes({"agent": command}, {"agent": choose}))
+    agent.toolbox.add_for_errands(Tool(Later(HANDLERS, "hand_over", configs)))
+    app.desk.add_command("agent", phrase("Hand the chat to Claude Code, Codex or another agent"), choose)
+    app.desk.add_button("agent", choose)

@@ -2,21 +2,12 @@
 
 from collections.abc import Iterable
 
-from agent.language import phrase, tr
-from agent.letters import Letter
+from agent.language import phrase
 from agent.store.chats import Chat
-from agent.text import first_word
 from agent.toolbox import Tool
-from bot.handlers.visit import Routes, Visit
 from lodger.app import App
+from lodger.lazy import Later
 from scheduler.tasks import Launch
-
-USAGE = phrase(
-    "/routine NAME replays one, and /routine save NAME saves the latest screen task. There are also "
-    "show NAME and delete NAME."
-)
-
-routes = Routes()
 
 
 def attach(app: App) -> None:
@@ -27,31 +18,12 @@ def attach(app: App) -> None:
 
     app.agent.toolbox.add_group("routines", "save and replay screen tasks", _tools)
     app.scheduler.kinds["routine"] = replay
-    app.desk.add(routes)
+    app.desk.add_command(
+        "routine", phrase("Save or replay a task on the screen"), Later("bot.handlers.routines", "routine")
+    )
 
 
 def _tools() -> Iterable[Tool]:
     from device.routines import list_routines, replay_step, run_routine, save_routine
 
     return Tool(save_routine), Tool(run_routine), Tool(list_routines), Tool(replay_step, errands_only=True)
-
-
-@routes.command("routine", phrase("Save or replay a task on the screen"))
-def routine(visit: Visit, argument: str) -> None:
-    from device.routines import Routines, numbered
-
-    routines = Routines(visit.agent)
-    verb, name = first_word(argument)
-    match verb.lower():
-        case "":
-            visit.reply(Letter(title=tr("Routines"), text=routines.listing(), note=tr(USAGE)))
-        case "save":
-            routines.save(name, steps := routines.draft(name))
-            visit.reply(Letter(title=tr("Saved {name}", name=name), code=numbered(steps)))
-        case "show":
-            visit.reply(Letter(title=name, code=numbered(routines.steps(name))))
-        case "delete":
-            routines.delete(name)
-            visit.reply(tr("Deleted {name}.", name=name))
-        case _:
-            routines.start(visit.chat, argument)

@@ -2,75 +2,22 @@
 
 from collections.abc import Iterable
 
-from agent import errands
-from agent.actions import Action, Effect
-from agent.language import phrase, tr
-from agent.letters import Letter
-from agent.text import first_word
-from agent.toolbox import Context, Plan, Result, Tool
-from bot.handlers.visit import Routes, Visit
+from agent.language import phrase
+from agent.toolbox import Tool
 from lodger.app import App
+from lodger.lazy import Later
 
-USAGE = phrase(
-    "/screen sends a screenshot. /screen block APP keeps me out of an app; /screen unblock APP ends that."
-)
-
-routes = Routes()
+HANDLERS = "bot.handlers.screen"
 
 
 def attach(app: App) -> None:
     toolbox = app.agent.toolbox
     toolbox.add_group("screen", "read the phone's screen, open apps, tap and type", _tools)
-    toolbox.add_for_errands(Tool(send_screenshot), Tool(block_app))
-    app.desk.add(routes)
+    toolbox.add_for_errands(Tool(Later(HANDLERS, "send_screenshot")), Tool(Later(HANDLERS, "block_app")))
+    app.desk.add_command("screen", phrase("Send a screenshot, or block an app"), Later(HANDLERS, "screen"))
 
 
 def _tools() -> Iterable[Tool]:
     from device.screen.tools import TOOLS
 
     return TOOLS
-
-
-@routes.command("screen", phrase("Send a screenshot, or block an app"))
-def screen(visit: Visit, argument: str) -> None:
-    from device.screen import floor
-
-    verb, name = first_word(argument.lower())
-    if not verb:
-        errands.start(visit.agent, visit.chat, tr("Screen"), ("send_screenshot", {}))
-    elif verb in ("block", "unblock") and name:
-        errands.start(
-            visit.agent, visit.chat, tr("Screen"), ("block_app", {"name": name, "wanted": verb == "block"})
-        )
-    else:
-        blocked = ", ".join(floor.blocked(visit.agent.journal)) or tr("none")
-        visit.reply(tr(USAGE) + "\n" + tr("Blocked: {apps}", apps=blocked))
-
-
-async def send_screenshot(context: Context) -> Plan:
-    from device.screen.display import Display
-
-    async def perform() -> Result:
-        display = Display(context)
-        locked = (await display.wake()).locked
-        photo = context.agent.outbox.attach("screen.png", await display.picture(), photo=True)
-        return Result(
-            "Sent.", [Letter(attachment=photo, text=tr("The phone is locked.") * locked, notify=True)]
-        )
-
-    return Plan(Action(tr("Send a screenshot"), Effect.READ), perform)
-
-
-async def block_app(context: Context, name: str, wanted: bool) -> Plan:
-    from device.screen import apps, floor
-
-    async def perform() -> str:
-        journal = context.agent.journal
-        listed = {package.lower(): package for package in floor.blocked(journal)}  # It may be uninstalled.
-        package = listed.get(name) or await apps.find(context, name)
-        floor.set_blocked(journal, package, wanted)
-        if wanted:
-            return tr("{app} is blocked.", app=package)
-        return tr("{app} is not on your block list.", app=package)
-
-    return Plan(Action(tr("Change the block list"), Effect.NONE, name), perform)

@@ -1,13 +1,10 @@
 """/settings, and the style and persona that it sets."""
 
-from functools import partial
-
 from agent.language import phrase
 from agent.prompt import manner
 from agent.store.chats import Chat
-from bot.handlers.visit import Command, Routes
 from lodger.app import App
-from lodger.lazy import later
+from lodger.lazy import Later
 
 MENUS = "lodger.settings.menus"
 
@@ -18,5 +15,5 @@ def attach(app: App) -> None:
 
     app.agent.hooks.instructions.append(instructions)
     app.agent.hooks.talk_instructions.append(instructions)
-    command = Command(phrase("Change how I work"), partial(later(MENUS, "command"), app))
-    app.desk.add(Routes({"settings": command}, {"set": partial(later(MENUS, "tap"), app)}))
+    app.desk.add_command("settings", phrase("Change how I work"), Later(MENUS, "command", app))
+    app.desk.add_button("set", Later(MENUS, "tap", app))

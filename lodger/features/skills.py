@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from agent.language import phrase
 from agent.toolbox import Tool
-from bot.handlers.visit import Command, Routes, Visit
+from bot.handlers.visit import Visit
 from lodger.app import App
-from lodger.lazy import later
+from lodger.lazy import Later
 
 if TYPE_CHECKING:
     from agent.skills.shelf import Shelf
@@ -37,11 +37,7 @@ def attach(app: App) -> None:
     agent.toolbox.add_group("skills", "how-tos: phone, git, planning, debugging, test-first; add one", tools)
     agent.hooks.instructions.append(lambda chat: shelf().instructions(chat))
     app.desk.takers.append(take)
-    app.desk.add(
-        Routes(
-            {"skills": Command(phrase("List and install skills"), later("bot.handlers.skills", "command"))}
-        )
-    )
+    app.desk.add_command("skills", phrase("List and install skills"), Later("bot.handlers.skills", "command"))
     if app.config.hooks:
         from agent.owner_hooks import OwnerHooks
 

@@ -7,9 +7,13 @@ from agent import leftovers
 from agent.hosts import Host
 from agent.hosts.remote.machines import Machines
 from agent.hosts.remote.targets import Distro, Target
+from agent.language import phrase
+from agent.toolbox import Tool
 from agent.workers import Worker
-from bot.handlers.ssh import routes
 from lodger.app import App
+from lodger.lazy import Later
+
+HANDLERS = "bot.handlers.ssh"
 
 
 def attach(app: App) -> None:
@@ -26,6 +30,8 @@ def attach(app: App) -> None:
 
     agent.hosts.register("ssh", functools.partial(host, "ssh", Machines(agent).server))
     agent.hosts.register("proot", functools.partial(host, "proot", distro))
-    steps = ("add_machine", "review_host_key", "choose_login", "try_login")
-    agent.toolbox.defer_for_errands("agent.hosts.remote.setup", *steps, housekeeping=True)
-    app.desk.add(routes)
+    for step in ("add_machine", "review_host_key", "choose_login", "try_login"):
+        agent.toolbox.add_for_errands(Tool(Later("agent.hosts.remote.setup", step), housekeeping=True))
+    app.desk.add_command("ssh", phrase("Other machines to work on"), Later(HANDLERS, "ssh"))
+    app.desk.add_button("addmachine", Later(HANDLERS, "add"))
+    app.desk.add_button("ssh", Later(HANDLERS, "change"))

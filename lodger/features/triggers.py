@@ -4,13 +4,16 @@ import asyncio
 
 from agent import errands
 from agent.events import Event, Posted
+from agent.language import phrase
 from agent.letters import Letter
 from agent.store.chats import Chat
 from agent.toolbox import Context, Plan, Tool
-from bot.handlers.automations import routes
 from lodger.app import App
+from lodger.lazy import Later
 from scheduler import reports, triggers
 from scheduler.tasks import Launch
+
+HANDLERS = "bot.handlers.automations"
 
 
 def _triage(launch: Launch) -> Chat:
@@ -60,6 +63,17 @@ def attach(app: App) -> None:
     agent.listeners.append(hear)
     app.on_wake.append(news.set)
     app.tasks.append(sample)
-    app.desk.add(routes)
+    app.desk.add_command(
+        "automations", phrase("Ready-made automations, and triggers"), Later(HANDLERS, "command")
+    )
+    app.desk.add_command(
+        "preset", phrase("Push chosen files by hand, hourly or daily"), Later(HANDLERS, "add_preset")
+    )
+    app.desk.add_command(
+        "triage",
+        phrase("Sort notifications: on, off, or the log"),
+        Later("bot.handlers.triage", "switch_triage"),
+    )
+    app.desk.add_button("automation", Later(HANDLERS, "tap"))
     app.scheduler.kinds |= {"triage": _triage, "digest": _digest, "locate": _locate}
     app.scheduler.on_delete.append(lambda schedule: triggers.forget(agent.journal, schedule.id))

@@ -9,23 +9,14 @@ from bot.handlers import pins
 from bot.handlers.runs import parked
 from bot.handlers.visit import Routes, Visit
 from lodger.app import App
+from lodger.lazy import Later
+
+HANDLERS = "bot.handlers.usage"
 
 
 def attach(app: App) -> None:
     agent, meter, routes = app.agent, app.driver.meter, Routes()
     meter.limits = app.config.limits
-
-    @routes.command("usage", phrase("Tokens and cost"))
-    def usage(visit: Visit, days: str) -> None:
-        from bot.handlers.usage import report
-
-        visit.reply(report(agent, meter, days))
-
-    @routes.button("usagechart")
-    def usage_chart(visit: Visit, days: str) -> None:
-        from bot.handlers.usage import send_chart
-
-        send_chart(agent, visit.chat, meter, days)
 
     @routes.button("continue")
     def go_past_limit(visit: Visit, key: str) -> None:
@@ -45,4 +36,7 @@ def attach(app: App) -> None:
         return pins.instructions(agent, chat)
 
     agent.hooks.instructions.append(pinned)
-    app.desk.add(Routes.joined(routes, pins.routes))
+    app.desk.add_command("usage", phrase("Tokens and cost"), Later(HANDLERS, "command", meter))
+    app.desk.add_button("usagechart", Later(HANDLERS, "send_chart", meter))
+    app.desk.add(routes)
+    app.desk.add(pins.routes)

@@ -8,10 +8,11 @@ from agent.store.chats import Chat
 from agent.toolbox import Context, Plan, Tool
 from agent.visuals import follow_ups
 from agent.visuals.schema import schema
-from bot.handlers.visit import Routes, Visit
+from bot.handlers.visit import Visit
 from lodger.app import App
+from lodger.lazy import Later
 
-routes = Routes()
+HANDLERS = "bot.handlers.pages"
 
 
 def _tools() -> list[Tool]:
@@ -46,24 +47,13 @@ def attach(app: App) -> None:
     agent.hooks.instructions.append(ask_for_follow_ups)
     agent.hooks.talk_instructions.append(ask_for_follow_ups)
     agent.hooks.answered.append(answered)
-    app.desk.add(routes)
+    app.desk.add_button("next", _follow_up)
+    app.desk.add_command(
+        "pages", phrase("Pages that the agent wrote, and their versions"), Later(HANDLERS, "command")
+    )
+    app.desk.add_button("pages", Later(HANDLERS, "tap"))
 
 
-@routes.button("next")
-def follow_up(visit: Visit, key: str) -> None:
+def _follow_up(visit: Visit, key: str) -> None:
     prompt = follow_ups.take(visit.agent, visit.chat, key)
     visit.reply(Letter(quote=prompt.text, note=controls.say(visit.agent, visit.chat, prompt) or ""))
-
-
-@routes.command("pages", phrase("Pages that the agent wrote, and their versions"))
-def list_pages(visit: Visit, _: str) -> None:
-    from bot.handlers import pages
-
-    visit.reply(pages.listing(visit))
-
-
-@routes.button("pages")
-def tap_pages(visit: Visit, data: str) -> None:
-    from bot.handlers import pages
-
-    pages.tap(visit, data)

@@ -2,19 +2,17 @@
 
 import asyncio
 import functools
-import time
 
-from agent import controls
-from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.store.chats import Chat
-from agent.store.queue import Prompt
 from agent.toolbox import Context, Plan, Tool
 from bot.courier import CHANNEL
-from bot.handlers.visit import Routes, Visit
 from lodger import config
 from lodger.app import App
+from lodger.lazy import Later
 from voice.config import UNSPOKEN, Settings
+
+HANDLERS = "bot.handlers.voice"
 
 LAST_SOURCE = (
     "SELECT source FROM log WHERE chat_id = ? AND source IN ('owner', 'voice') ORDER BY id DESC LIMIT 1"
@@ -29,7 +27,7 @@ def settings_of(app: App) -> Settings:
 
 def attach(app: App) -> None:
     agent, journal, settings = app.agent, app.agent.journal, settings_of(app)
-    routes, wake = Routes(), asyncio.Event()
+    wake = asyncio.Event()
 
     def answered(chat: Chat, markdown: str) -> None:
         replies = settings.now.replies if chat.channel == CHANNEL and markdown else "never"
@@ -48,47 +46,6 @@ def attach(app: App) -> None:
                 await speak_all(agent, settings)
             await wake.wait()
 
-    @routes.command("voice", phrase("When and how I answer aloud"))
-    def show(visit: Visit, argument: str) -> None:
-        from voice import choices
-
-        if (name := argument.lower()) in choices.REPLIES:
-            settings.change("replies", name)
-        elif name:  # A voice is chosen only by button, under the notice about where the text goes.
-            raise Problem(
-                tr("Use /voice never, /voice spoken or /voice always, or /voice alone for the voices.")
-            )
-        visit.reply(choices.for_speaking(agent, settings))
-
-    @routes.button("voice")
-    def choose_speaking(visit: Visit, name: str) -> None:
-        from voice import choices
-
-        choices.choose_speaking(agent, settings, visit.chat, name)
-        visit.redraw(choices.for_speaking(agent, settings))
-        wake.set()
-
-    @routes.button("hear")
-    def choose_hearing(visit: Visit, label: str) -> str | None:
-        from voice import choices
-
-        if label == choices.AGAIN:
-            return (
-                tr("Trying again") if choices.hear_again(agent) else tr("No recording waits. Send it again.")
-            )
-        if label:
-            choices.choose_hearing(agent, visit.chat, label)
-        else:
-            visit.reply(choices.for_hearing(tr("What shall transcribe your voice notes?")))
-        return None
-
-    @routes.button("minutes")
-    def minutes(visit: Visit, name: str) -> None:
-        text = (
-            f"Read all of inbox/{name} and write its minutes: topics, decisions, and who does what by when."
-        )
-        visit.reply(controls.say(agent, visit.chat, Prompt(text=text, at=time.time(), held=True)))
-
     async def use_transcriber(context: Context, choice: str) -> Plan:
         from agent.local.hub import Hub
         from lodger.local.metered import NetworkGuard
@@ -100,4 +57,7 @@ def attach(app: App) -> None:
     agent.toolbox.add_for_errands(Tool(use_transcriber, housekeeping=True))
     agent.hooks.answered.append(answered)
     app.tasks.append(speak)
-    app.desk.add(routes)
+    app.desk.add_command("voice", phrase("When and how I answer aloud"), Later(HANDLERS, "show", settings))
+    app.desk.add_button("voice", Later(HANDLERS, "choose_speaking", settings, wake.set))
+    app.desk.add_button("hear", Later(HANDLERS, "choose_hearing"))
+    app.desk.add_button("minutes", Later(HANDLERS, "minutes"))

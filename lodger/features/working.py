@@ -4,15 +4,18 @@ import functools
 from typing import TYPE_CHECKING
 
 from agent.actions import Action, Effect
+from agent.language import phrase
 from agent.store.runs import Run
 from agent.toolbox import Context, Tool
 from agent.working import checks, todos
 from agent.working.schema import schema
-from bot.handlers.checks import routes
 from lodger.app import App
+from lodger.lazy import Later
 
 if TYPE_CHECKING:
     from agent.working.verification import Verification
+
+HANDLERS = "bot.handlers.checks"
 
 
 def _tools() -> list[Tool]:
@@ -47,4 +50,7 @@ def attach(app: App) -> None:
     agent.toolbox.add_for_errands(
         Tool(checks.run_check), Tool(checks.report_checks), Tool(checks.suggest_checks)
     )
-    app.desk.add(routes)
+    app.desk.add_command("check", phrase("Run the project's saved checks"), Later(HANDLERS, "check"))
+    app.desk.add_button("checksave", Later(HANDLERS, "save"))
+    app.desk.add_button("checkdrop", Later(HANDLERS, "remove"))
+    app.desk.add_button("checkfix", Later(HANDLERS, "fix"))
