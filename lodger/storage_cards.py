@@ -3,7 +3,6 @@
 import asyncio
 from pathlib import Path
 
-from agent import errands
 from agent.actions import Action, Effect
 from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
@@ -52,8 +51,8 @@ async def clean_storage(state: Path, _: Context) -> Plan:
 
 
 def show(visit: Visit, _: str) -> None:
-    errands.start(visit.agent, visit.chat, tr("Storage"), (measure_storage.__name__, {}))
+    visit.errand(tr("Storage"), (measure_storage.__name__, {}))
 
 
 def preview(visit: Visit, _: str) -> None:
-    errands.start(visit.agent, visit.chat, tr("Clean-up"), (clean_storage.__name__, {}))
+    visit.errand(tr("Clean-up"), (clean_storage.__name__, {}))

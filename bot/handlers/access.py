@@ -2,7 +2,6 @@
 
 import re
 
-from agent import errands
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.letters import Button, Letter
@@ -89,17 +88,17 @@ def switch_root(visit: Visit, argument: str) -> str:
 
 
 def shizuku(visit: Visit, _: str) -> None:
-    errands.start(visit.agent, visit.chat, tr("Privileged shell"), ("check_shells", {}))
+    visit.errand(tr("Privileged shell"), ("check_shells", {}))
 
 
 def next_step(visit: Visit, step: str) -> None:
     if step == "check":
         shizuku(visit, "")
     elif step == "lift":
-        errands.start(visit.agent, visit.chat, tr("Android's limits"), ("lift_limits", {}))
+        visit.errand(tr("Android's limits"), ("lift_limits", {}))
     else:
         install = ("install_rish", {"digest": step})
-        errands.start(visit.agent, visit.chat, tr("Privileged shell"), install, ("check_shells", {}))
+        visit.errand(tr("Privileged shell"), install, ("check_shells", {}))
 
 
 def adb(visit: Visit, typed: str) -> None:
@@ -107,6 +106,6 @@ def adb(visit: Visit, typed: str) -> None:
         visit.reply(Letter(title=tr("Pair adb"), text=tr(PAIRING)))
     elif (found := _PORT_AND_CODE.fullmatch(typed)) and int(found[1]) < 2**16:
         pair = ("pair_adb", {"port": int(found[1]), "code": found[2].replace(" ", "")})
-        errands.start(visit.agent, visit.chat, tr("Pair adb"), pair, ("check_shells", {}))
+        visit.errand(tr("Pair adb"), pair, ("check_shells", {}))
     else:
         raise Problem(tr("Send the pairing port and then the six-digit code, like this: /adb 37123 482913"))

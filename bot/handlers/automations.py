@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Callable
 from typing import NamedTuple
 
-from agent import errands
 from agent.config import Mode
 from agent.errors import Problem
 from agent.language import phrase, tr
@@ -41,7 +40,7 @@ def add_preset(visit: Visit, argument: str) -> None:
         raise Problem(tr(PRESET_USAGE))
     files = {"all_changes": True} if [*map(str.lower, paths)] == ["all"] else {"paths": paths}
     call = ("add_push_preset", {"when": when.lower(), **files})
-    errands.start(visit.agent, visit.chat, tr("Push preset"), call, mode=Mode.ASK)  # The card shows where to.
+    visit.errand(tr("Push preset"), call, mode=Mode.ASK)  # The card shows where to.
 
 
 def _briefing(visit: Visit) -> None:
@@ -51,7 +50,7 @@ def _briefing(visit: Visit) -> None:
 
 
 def _trigger(visit: Visit, **arguments: object) -> None:
-    errands.start(visit.agent, visit.chat, tr("Trigger"), ("add_trigger", arguments))
+    visit.errand(tr("Trigger"), ("add_trigger", arguments))
 
 
 class ReadyMade(NamedTuple):

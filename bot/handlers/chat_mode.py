@@ -34,7 +34,7 @@ def chat(visit: Visit, words: str) -> None:
             )
         )
     if words:
-        visit.reply(controls.say(visit.agent, visit.chat, held_argument(visit, words)))
+        visit.say(held_argument(visit, words))
 
 
 def continue_in_code(visit: Visit, argument: str) -> None:

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 from datetime import datetime
 
-from agent import controls, errands
+from agent import controls
 from agent.config import Mode
 from agent.core import Agent
 from agent.errors import Problem
@@ -57,7 +57,7 @@ def btw(visit: Visit, question: str) -> None:
 def _errand(visit: Visit, about: Chat | None, tool: str, ask: str = "", **arguments: object) -> None:
     calls = [("ask_for_text", {"request": ask})] if ask else []
     subject = {"chat_id": about.id} if about else {}
-    errand = errands.start(visit.agent, visit.chat, "", *calls, (tool, {**arguments, **subject}))
+    errand = visit.errand("", *calls, (tool, {**arguments, **subject}))
     visit.agent.chats.change(errand, about=about and about.id)
 
 

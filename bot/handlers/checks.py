@@ -2,7 +2,7 @@
 
 import time
 
-from agent import controls, errands
+from agent import controls
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.messages import Message
@@ -48,14 +48,14 @@ def check(visit: Visit, argument: str) -> None:
     elif verb not in ("", "list", "remove", "suggest"):
         raise Problem(tr(USAGE))
     elif verb == "suggest" or not checks.all():
-        errands.start(visit.agent, visit.chat, _title(visit), ("suggest_checks", {}))
+        visit.errand(_title(visit), ("suggest_checks", {}))
     elif verb:
         visit.reply(listing(checks, _title(visit)))
     elif _are_running(visit):
         raise Problem(tr("The checks are already running. /stop ends them."))
     else:
         steps = [("run_check", {"command": command}) for command in checks.commands()]
-        errands.start(visit.agent, visit.chat, _title(visit), *steps, ("report_checks", {}))
+        visit.errand(_title(visit), *steps, ("report_checks", {}))
 
 
 def save(visit: Visit, check_id: str) -> str:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agent import errands
 from agent.errors import Problem
 from agent.language import tr
 from agent.letters import Button, Letter
@@ -20,12 +19,12 @@ GetAccount = Callable[[], "Account"]
 
 
 def push(visit: Visit, message: str) -> None:
-    errands.start(visit.agent, visit.chat, tr("Push"), ("open_push", {"message": message}))
+    visit.errand(tr("Push"), ("open_push", {"message": message}))
 
 
 def checks(visit: Visit, ref: str) -> None:
     arguments = {"ref": ref or "HEAD", "since": time.time()}
-    errands.start(visit.agent, visit.chat, tr("Checks"), ("follow_checks", arguments))
+    visit.errand(tr("Checks"), ("follow_checks", arguments))
 
 
 def clone(account: GetAccount, visit: Visit, argument: str) -> None:
@@ -34,7 +33,7 @@ def clone(account: GetAccount, visit: Visit, argument: str) -> None:
     if argument:
         address, folder = first_word(argument)
         arguments = {"url": clone_address(address, account().config.web_url), "folder": folder}
-        errands.start(visit.agent, visit.chat, tr("Clone"), ("import_repository", arguments))
+        visit.errand(tr("Clone"), ("import_repository", arguments))
     elif account().user:
         list_repositories(visit, "1")
     else:
@@ -44,7 +43,7 @@ def clone(account: GetAccount, visit: Visit, argument: str) -> None:
 
 
 def list_repositories(visit: Visit, page: str) -> None:
-    errands.start(visit.agent, visit.chat, tr("Clone"), ("github_repositories", {"page": number(page)}))
+    visit.errand(tr("Clone"), ("github_repositories", {"page": number(page)}))
 
 
 def clone_listed(account: GetAccount, visit: Visit, repository_id: str) -> None:
@@ -62,13 +61,11 @@ def sign(account: GetAccount, visit: Visit, how: str) -> None:
         account().sign_out()
         visit.redraw(_standing(account(), tr("I forgot the token. It works until you revoke it on GitHub.")))
     elif how == "code":
-        errands.start(visit.agent, visit.chat, "GitHub", ("github_device_flow", {}))
+        visit.errand("GitHub", ("github_device_flow", {}))
     else:
         request = tr("Send a GitHub token. Make one at {url}/settings/tokens", url=account().config.web_url)
         asking = ("ask_secret", {"name": TYPED_TOKEN, "request": request})
-        errands.start(
-            visit.agent, visit.chat, "GitHub", asking, ("github_take_token", {"secret": TYPED_TOKEN})
-        )
+        visit.errand("GitHub", asking, ("github_take_token", {"secret": TYPED_TOKEN}))
 
 
 def _standing(account: "Account", note: str = "") -> Letter:

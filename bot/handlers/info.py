@@ -3,7 +3,6 @@
 import shutil
 import time
 
-from agent import controls
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.letters import Button, Letter, in_rows
@@ -57,7 +56,7 @@ def try_it(visit: Visit, name: str) -> str:
     if name not in TRIALS:
         raise Problem(tr("This button no longer works."))
     prompt = Prompt(text=tr(TRIALS[name]), at=time.time(), held=True)
-    visit.reply(controls.say(visit.agent, visit.chat, prompt))
+    visit.say(prompt)
     return prompt.text
 
 

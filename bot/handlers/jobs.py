@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agent import errands
 from agent.actions import Action, Effect
 from agent.jobs.store import JobStore
 from agent.language import tr
@@ -30,11 +29,11 @@ def show(visit: Visit, _: str) -> None:
 
 
 def show_log(visit: Visit, job_id: str) -> None:
-    errands.start(visit.agent, visit.chat, tr("Jobs"), ("show_job_log", {"id": _known(visit, job_id)}))
+    visit.errand(tr("Jobs"), ("show_job_log", {"id": _known(visit, job_id)}))
 
 
 def stop(visit: Visit, job_id: str) -> None:
-    errands.start(visit.agent, visit.chat, tr("Jobs"), ("stop_job", {"id": _known(visit, job_id)}))
+    visit.errand(tr("Jobs"), ("stop_job", {"id": _known(visit, job_id)}))
 
 
 def _known(visit: Visit, job_id: str) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from agent import errands
 from agent.errors import Problem
 from agent.language import phrase, tr, trn
 from agent.letters import Button, Letter
@@ -35,7 +34,7 @@ def command(get_servers: GetServers, visit: Visit, argument: str) -> None:
         case [] | ["list"]:
             visit.reply(_listing(servers, 0))
         case ["search", _, *_]:
-            errands.start(visit.agent, visit.chat, "MCP", steps.step("search", argument.split(None, 1)[1]))
+            visit.errand("MCP", steps.step("search", argument.split(None, 1)[1]))
         case ["registry", address] if address == "default" or address.startswith(("http://", "https://")):
             url = registry.OFFICIAL if address == "default" else argument.split()[1].rstrip("/")
             visit.agent.journal.note(steps.REGISTRY, url)
@@ -65,7 +64,7 @@ def tap(get_servers: GetServers, visit: Visit, argument: str) -> None:
     elif verb == "remove":
         visit.redraw(_confirmation(server))
     elif verb == "forget":
-        errands.start(visit.agent, visit.chat, "MCP", steps.step("remove", name))
+        visit.errand("MCP", steps.step("remove", name))
         visit.redraw(Letter(text=tr("Removing {name}.", name=name)))
     elif verb == "show":
         visit.redraw(_server_card(visit, server, number(detail or "0")))

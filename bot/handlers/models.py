@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 
-from agent import defaults, errands
+from agent import defaults
 from agent.actions import Action, Effect
 from agent.config import NetworkConfig
 from agent.core import Agent
@@ -198,7 +198,7 @@ def _search(visit: Visit, query: str) -> Letter | None:
     else:
         providers = [each for each in agent.providers.named.values() if _is_in_use(visit, each)]
     if stale := [each.name for each in providers if not catalogue.is_fresh(agent, each)]:
-        errands.start(agent, visit.chat, tr("Models"), ("list_models", {"query": query, "providers": stale}))
+        visit.errand(tr("Models"), ("list_models", {"query": query, "providers": stale}))
         return None
     return _list(agent, query, 0)
 

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Mapping
 
-from agent import controls, errands
+from agent import controls
 from agent.acp.config import OutsideAgentConfig, secret_name
 from agent.actions import Action, Effect
 from agent.core import Agent
@@ -81,7 +81,7 @@ def choose(configs: Configs, visit: Visit, name: str) -> None:
             for variable in configs[name].secrets
             if not agent.secrets.get(stored := secret_name(name, variable))
         ]
-        errands.start(agent, chat, tr("Outside agent"), *asking, ("hand_over", {"name": name}))
+        visit.errand(tr("Outside agent"), *asking, ("hand_over", {"name": name}))
     else:
         raise Problem(
             tr('There is no agent "{name}". These are set up: {names}.', name=name, names=", ".join(configs))

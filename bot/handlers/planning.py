@@ -32,7 +32,7 @@ def plan(visit: Visit, task: str) -> None:
         + ("" if task else "\n" + tr("What should I plan?"))
     )
     if task:
-        visit.reply(controls.say(agent, visit.chat, held_argument(visit, task)))
+        visit.say(held_argument(visit, task))
 
 
 def _settle(visit: Visit, ticket: str, outcome: str) -> None:

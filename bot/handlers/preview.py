@@ -1,6 +1,5 @@
 """/preview"""
 
-from agent import errands
 from agent.actions import Action, Effect
 from agent.config import NetworkConfig
 from agent.language import tr
@@ -12,9 +11,7 @@ from device.browser.opening import preview
 
 
 def command(visit: Visit, target: str) -> None:
-    errands.start(
-        visit.agent, visit.chat, tr("Preview"), ("send_preview", {"target": target or "index.html"})
-    )
+    visit.errand(tr("Preview"), ("send_preview", {"target": target or "index.html"}))
 
 
 async def send_preview(web: WebConfig, network: NetworkConfig, context: Context, target: str) -> Plan:

@@ -2,7 +2,7 @@
 
 import time
 
-from agent import controls, errands
+from agent import errands
 from agent.actions import Action, Effect
 from agent.core import Agent
 from agent.errors import Problem
@@ -100,9 +100,7 @@ def turn_page(visit: Visit, page: str) -> None:
 
 def add(visit: Visit, location: str) -> None:
     asking = [] if location else [("ask_for_text", {"request": tr(WHERE)})]
-    errands.start(
-        visit.agent, visit.chat, tr("Add a project"), *asking, ("add_project", {"location": location})
-    )
+    visit.errand(tr("Add a project"), *asking, ("add_project", {"location": location}))
 
 
 def change(visit: Visit, argument: str) -> str | None:
@@ -119,7 +117,7 @@ def change(visit: Visit, argument: str) -> str | None:
             project = agent.projects.change(project, read_only=verb == "lock")
         case "rename":
             asking = ("ask_for_text", {"request": tr("Send a new name for {name}.", name=project.name)})
-            errands.start(agent, visit.chat, tr("Rename"), asking, ("rename_project", {"number": project.id}))
+            visit.errand(tr("Rename"), asking, ("rename_project", {"number": project.id}))
             return None
         case "remove":
             visit.redraw(_confirmation(project))
@@ -143,7 +141,7 @@ def init(visit: Visit, wishes: str) -> None:
     if visit.agent.workspace_for(visit.chat).read_only:
         raise Problem(tr("This chat may only read for now. See /project, or end planning with /plan off."))
     prompt = Prompt(text=f"{INIT}\n{wishes}".strip(), at=time.time(), held=True)
-    visit.reply(controls.say(visit.agent, visit.chat, prompt))
+    visit.say(prompt)
 
 
 async def add_project(context: Context, location: str) -> Plan:

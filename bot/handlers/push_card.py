@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from agent import errands
 from agent.errors import Problem
 from agent.git.draft import Draft
 from agent.language import tr, trn
@@ -52,16 +51,16 @@ def tap(visit: Visit, argument: str) -> None:
             draft.ticked = list(range(len(draft.changes))) if verb == "all" else []
         case "message":
             asking = ("ask_for_text", {"request": tr("Send the commit message.")})
-            errands.start(agent, visit.chat, tr("Push"), asking, ("set_push_message", {"key": key}))
+            visit.errand(tr("Push"), asking, ("set_push_message", {"key": key}))
         case "pull":
             source = {"remote": draft.push.remote, "branch": draft.push.branch, "how": "merge"}
-            errands.start(agent, visit.chat, tr("Push"), ("git_pull", source), ("open_push", {}))
+            visit.errand(tr("Push"), ("git_pull", source), ("open_push", {}))
             return visit.redraw(draft.letter([], tr("Pulling first.")))
         case "commit" | "existing" | "anyway":
             draft.busy = True
             draft.ticked = [] if verb == "existing" else draft.ticked
             draft.excused += draft.suspected if verb == "anyway" else []
-            errands.start(agent, visit.chat, tr("Push"), ("run_push", {"key": key}))
+            visit.errand(tr("Push"), ("run_push", {"key": key}))
     draft.save(agent, visit.address)
     started = tr("Started. If it is cut short, /push offers whatever is left to do.")
     return visit.redraw(draft.letter([], started) if draft.busy else card(draft, number(page)))

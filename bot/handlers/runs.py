@@ -56,7 +56,7 @@ def stop_one(visit: Visit, run_id: str) -> str:
 @routes.command("queue", phrase("Hold a message until this run ends"))
 def queue(visit: Visit, text: str) -> None:
     if text:
-        visit.reply(controls.say(visit.agent, visit.chat, held_argument(visit, text)))
+        visit.say(held_argument(visit, text))
     else:
         from bot.handlers.queue import listing
 

@@ -1,6 +1,5 @@
 """/screen"""
 
-from agent import errands
 from agent.actions import Action, Effect
 from agent.language import phrase, tr
 from agent.letters import Letter
@@ -19,11 +18,9 @@ def screen(visit: Visit, argument: str) -> None:
 
     verb, name = first_word(argument.lower())
     if not verb:
-        errands.start(visit.agent, visit.chat, tr("Screen"), ("send_screenshot", {}))
+        visit.errand(tr("Screen"), ("send_screenshot", {}))
     elif verb in ("block", "unblock") and name:
-        errands.start(
-            visit.agent, visit.chat, tr("Screen"), ("block_app", {"name": name, "wanted": verb == "block"})
-        )
+        visit.errand(tr("Screen"), ("block_app", {"name": name, "wanted": verb == "block"}))
     else:
         blocked = ", ".join(floor.blocked(visit.agent.journal)) or tr("none")
         visit.reply(tr(USAGE) + "\n" + tr("Blocked: {apps}", apps=blocked))

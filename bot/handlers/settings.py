@@ -1,6 +1,5 @@
 """/mode"""
 
-from agent import errands
 from agent.actions import Action, Effect
 from agent.config import Mode
 from agent.core import Agent
@@ -38,7 +37,7 @@ def _set_mode(visit: Visit, name: str) -> None:
         ) from None
     if mode is Mode.FULL and visit.chat.mode is not Mode.FULL and termux.on_phone():
         visit.reply(tr("Touch the phone's fingerprint sensor to switch to full."))
-        errands.start(visit.agent, visit.chat, tr("Full mode"), (confirm_full_mode.__name__, {}))
+        visit.errand(tr("Full mode"), (confirm_full_mode.__name__, {}))
     else:
         _switch(visit.agent, visit.chat, mode)
 

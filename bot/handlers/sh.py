@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from agent import errands
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.letters import Letter
@@ -49,4 +48,4 @@ def run_typed(visit: Visit, typed: str) -> None:
     if not command.strip() or (access != "normal" and not on_phone()):
         raise Problem(tr(USAGE))
     arguments = {"command": command} | ({} if access == "normal" else {"access": access})
-    errands.start(visit.agent, visit.chat, "/sh", (sh.__name__, {"arguments": arguments}))
+    visit.errand("/sh", (sh.__name__, {"arguments": arguments}))

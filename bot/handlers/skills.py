@@ -2,7 +2,6 @@
 
 import re
 
-from agent import errands
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.skills.format import slug
@@ -24,11 +23,11 @@ def command(visit: Visit, order: str) -> None:
     first, more = first_word(rest)
     match verb.lower():
         case "" | "list":
-            errands.start(visit.agent, visit.chat, tr("Skills"), ("list_skills", {}))
+            visit.errand(tr("Skills"), ("list_skills", {}))
         case "use" if first:
             _call(visit, first, more)
         case "remove" | "delete" if rest:
-            errands.start(visit.agent, visit.chat, tr("Skills"), ("remove_skill", {"name": rest}))
+            visit.errand(tr("Skills"), ("remove_skill", {"name": rest}))
         case "install" | "add" if rest:
             _install(visit, rest)
         case _:
@@ -41,9 +40,7 @@ def _install(visit: Visit, words: str) -> None:
     path = re.fullmatch(r"""["']?(.+\.(?:zip|skill))["']?(?:\s+(.+))?""", words, re.I)  # It may hold spaces.
     source, name = path.groups("") if path else first_word(words)
     fetching = [("fetch_skills", {"url": source})] if repository(source) else []
-    errands.start(
-        visit.agent, visit.chat, tr("Skills"), *fetching, ("install_skill", {"source": source, "name": name})
-    )
+    visit.errand(tr("Skills"), *fetching, ("install_skill", {"source": source, "name": name}))
 
 
 def take(visit: Visit, shelf: Shelf) -> bool:
@@ -58,4 +55,4 @@ def take(visit: Visit, shelf: Shelf) -> bool:
 def _call(visit: Visit, name: str, task: str) -> None:
     rest, mask = held_argument(visit, ""), visit.agent.secrets.mask
     arguments = {"name": name, "task": mask(task), "quoted": mask(rest.text), "theirs": rest.untrusted}
-    errands.start(visit.agent, visit.chat, "", ("call_skill", arguments))
+    visit.errand("", ("call_skill", arguments))

@@ -2,7 +2,6 @@
 
 import functools
 
-from agent import errands
 from agent.hosts.remote import setup
 from agent.hosts.remote.machines import Machines
 from agent.language import phrase, tr
@@ -33,9 +32,7 @@ def ssh(visit: Visit, argument: str) -> None:
         case ["add", *_]:
             add(visit, " ".join(argument.split()[1:]))
         case ["trust", name]:
-            errands.start(
-                visit.agent, visit.chat, "SSH", ("review_host_key", {"name": machines.get(name).name})
-            )
+            visit.errand("SSH", ("review_host_key", {"name": machines.get(name).name}))
         case ["remove", name]:
             visit.reply(_confirmation(machines.get(name).name))
         case _:
@@ -44,14 +41,14 @@ def ssh(visit: Visit, argument: str) -> None:
 
 def add(visit: Visit, words: str) -> None:
     asking = [] if words else [("ask_for_text", {"request": tr(WHERE)})]
-    errands.start(visit.agent, visit.chat, "SSH", *asking, ("add_machine", {"words": words}))
+    visit.errand("SSH", *asking, ("add_machine", {"words": words}))
 
 
 def change(visit: Visit, argument: str) -> None:
     verb, _, name = argument.partition(":")
     machines = Machines(visit.agent)
     machine, test = machines.get(name), ("try_login", {"name": name})
-    start = functools.partial(errands.start, visit.agent, visit.chat, "SSH")
+    start = functools.partial(visit.errand, "SSH")
     match verb:
         case "key":
             start(("choose_login", {"name": name, "login": "key"}))

@@ -1,6 +1,5 @@
 """/triage and its log."""
 
-from agent import errands
 from agent.config import Mode
 from agent.errors import Problem
 from agent.language import tr
@@ -14,7 +13,7 @@ from scheduler import triage
 def switch_triage(visit: Visit, argument: str) -> None:
     match argument.lower():
         case "on" if not any(each.kind == "triage" for each in triage.schedules_of(visit.scheduler)):
-            errands.start(visit.agent, visit.chat, tr("Triage"), ("set_triage", {}), mode=Mode.ASK)
+            visit.errand(tr("Triage"), ("set_triage", {}), mode=Mode.ASK)
         case "off":
             triage.turn_off(visit.scheduler)
             triage.Triage(visit.agent).erase()

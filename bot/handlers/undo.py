@@ -2,7 +2,6 @@
 
 import json
 
-from agent import errands
 from agent.errors import Problem
 from agent.language import tr
 from bot.handlers.visit import Visit, number
@@ -13,34 +12,32 @@ def _path(typed: str) -> str:
 
 
 def diff(visit: Visit, path: str) -> None:
-    errands.start(visit.agent, visit.chat, tr("Diff"), ("show_changes", {"path": _path(path)}))
+    visit.errand(tr("Diff"), ("show_changes", {"path": _path(path)}))
 
 
 def undo(visit: Visit, path: str) -> None:
     if path:
-        errands.start(visit.agent, visit.chat, tr("Undo"), ("undo_changes", {"path": _path(path)}))
+        visit.errand(tr("Undo"), ("undo_changes", {"path": _path(path)}))
         return
     changes = [change for undoer in visit.agent.hooks.undoers if (change := undoer(visit.chat))]
     if not changes:
         raise Problem(tr("There is nothing to undo."))
     last = max(changes, key=lambda change: change.at)
-    errands.start(visit.agent, visit.chat, tr("Undo"), (last.tool, last.arguments))
+    visit.errand(tr("Undo"), (last.tool, last.arguments))
 
 
 def undo_run(visit: Visit, run: str) -> None:
-    errands.start(visit.agent, visit.chat, tr("Undo"), ("undo_changes", {"run": number(run)}))
+    visit.errand(tr("Undo"), ("undo_changes", {"run": number(run)}))
 
 
 def undo_the_rest(visit: Visit, run: str) -> None:
-    errands.start(
-        visit.agent, visit.chat, tr("Undo"), ("undo_changes", {"run": number(run), "keep_edited": True})
-    )
+    visit.errand(tr("Undo"), ("undo_changes", {"run": number(run), "keep_edited": True}))
 
 
 def versions(visit: Visit, path: str) -> None:
     if not _path(path):
         raise Problem(tr("Name a file, as in /versions notes.md"))
-    errands.start(visit.agent, visit.chat, tr("Versions"), ("file_versions", {"path": _path(path)}))
+    visit.errand(tr("Versions"), ("file_versions", {"path": _path(path)}))
 
 
 def restore(visit: Visit, data: str) -> None:
@@ -51,4 +48,4 @@ def restore(visit: Visit, data: str) -> None:
     if not (request := visit.agent.journal.value(sql, number(call), project)):
         raise Problem(tr("This list is for another project. Send /versions again."))
     arguments = {"path": json.loads(request)["arguments"].get("path"), "version": version}
-    errands.start(visit.agent, visit.chat, tr("Versions"), ("restore_version", arguments))
+    visit.errand(tr("Versions"), ("restore_version", arguments))

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from pydantic import BaseModel
 
-from agent import errands, extras
+from agent import extras
 from agent.core import Agent
 from agent.errors import Problem
 from agent.language import phrase, tr, trn
@@ -75,7 +75,7 @@ def send_chart(meter: Meter, visit: Visit, argument: str) -> None:
     if not any(values):
         title, values = tr("Tokens a day"), daily("input_tokens + output_tokens")
     chart = {"kind": "bar", "title": title, "labels": [day[5:] for day in days], "series": [values]}
-    errands.start(agent, visit.chat, title, ("chart", chart))
+    visit.errand(title, ("chart", chart))
 
 
 def report(agent: Agent, meter: Meter, argument: str) -> Letter:

@@ -1,6 +1,5 @@
 """/vault"""
 
-from agent import errands
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.language import phrase, tr
@@ -26,9 +25,7 @@ def vault(visit: Visit, argument: str) -> None:
             visit.reply(Letter(title=tr("Vault"), text=logins.listing(), note=tr(USAGE)))
         case "add", [name, app, *username] if len(username) < 2:
             secret = f"vault:{new_key()}"  # A login that is being replaced keeps its own until the end.
-            errands.start(
-                visit.agent,
-                visit.chat,
+            visit.errand(
                 tr("Vault"),
                 ("check_login_app", {"app": app}),
                 ("ask_secret", {"name": secret, "request": tr("Send the password of {name}.", name=name)}),

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from agent import controls, errands
+from agent.config import Mode
 from agent.core import Agent
-from agent.errands import TEXT_SECONDS
 from agent.errors import Problem
 from agent.language import tr
 from agent.letters import Address, Button, Letter
@@ -57,6 +58,13 @@ class Visit:
             letter = letter.model_copy(update={"buttons": [*letter.buttons, way_back]})
         self.agent.outbox.post(self.address, letter, self.key)
 
+    def say(self, prompt: Prompt) -> None:
+        """Give it to the chat's model, as the owner's message."""
+        self.reply(controls.say(self.agent, self.chat, prompt))
+
+    def errand(self, title: str, *calls: tuple[str, dict[str, Any]], mode: Mode = Mode.FULL) -> Chat:
+        return errands.start(self.agent, self.chat, title, *calls, mode=mode)
+
     def await_text(self, data: str) -> None:
         """If the owner's next act here is to write something, it taps `data`, and is the visit's `typed`."""
         self.agent.journal.note(self._awaiting, [data, self.key, time.time()])
@@ -67,7 +75,7 @@ class Visit:
             return None
         self.agent.journal.note(self._awaiting, None)
         data, key, since = awaited
-        return (data, key) if time.time() - since < TEXT_SECONDS else None
+        return (data, key) if time.time() - since < errands.TEXT_SECONDS else None
 
     @property
     def _awaiting(self) -> str:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 
-from agent import controls
 from agent.errors import Problem
 from agent.language import tr
 from agent.store.queue import Prompt
@@ -45,4 +44,4 @@ def choose_hearing(visit: Visit, label: str) -> str | None:
 
 def minutes(visit: Visit, name: str) -> None:
     text = f"Read all of inbox/{name} and write its minutes: topics, decisions, and who does what by when."
-    visit.reply(controls.say(visit.agent, visit.chat, Prompt(text=text, at=time.time(), held=True)))
+    visit.say(Prompt(text=text, at=time.time(), held=True))

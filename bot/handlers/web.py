@@ -1,6 +1,5 @@
 """/research and /sources"""
 
-from agent import errands
 from agent.errors import Problem
 from agent.language import tr
 from agent.letters import Button, Letter
@@ -47,7 +46,7 @@ def _change_key(visit: Visit, engine: str, wanted: bool) -> None:
             "name": secret_name(engine),
             "request": tr("Send your {engine} API key.", engine=engine.title()),
         }
-        errands.start(visit.agent, visit.chat, tr("Search key"), ("ask_secret", request))
+        visit.errand(tr("Search key"), ("ask_secret", request))
     else:
         visit.agent.secrets.put(secret_name(engine), "")
         visit.reply(tr("The {engine} key is forgotten.", engine=engine.title()))

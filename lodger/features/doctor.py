@@ -2,7 +2,6 @@
 
 import os
 
-from agent import errands
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.hosts.programs import run_program
@@ -37,7 +36,7 @@ def attach(app: App) -> None:
 
     @routes.command("doctor", phrase("Check every part, and say how to fix it"))
     def doctor(visit: Visit, _: str) -> None:
-        errands.start(app.agent, visit.chat, tr("Doctor"), (run_doctor.__name__, {}))
+        visit.errand(tr("Doctor"), (run_doctor.__name__, {}))
 
     async def vitals() -> dict[str, bool]:
         return {

@@ -3,7 +3,6 @@
 import functools
 from typing import TYPE_CHECKING
 
-from agent import errands
 from agent.errors import Problem
 from agent.language import phrase, tr
 from agent.letters import Address, Letter
@@ -43,7 +42,7 @@ def attach(app: App) -> None:
             raise Problem(
                 tr("[providers.local] in the config file has taken this name. Rename that section.")
             )
-        errands.start(agent, visit.chat, tr("Local models"), (local_models.__name__, {"words": words}))
+        visit.errand(tr("Local models"), (local_models.__name__, {"words": words}))
 
     @routes.button("local")
     def tap(visit: Visit, tag: str) -> None:

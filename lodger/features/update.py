@@ -6,7 +6,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from agent import errands, extras
+from agent import extras
 from agent.actions import Action, Effect
 from agent.errors import Problem
 from agent.files import save
@@ -33,7 +33,7 @@ routes = Routes()
 def update(visit: Visit, argument: str) -> None:
     if argument:
         raise Problem(tr("/update takes nothing more. To change the source, run `lodger update SOURCE`."))
-    errands.start(visit.agent, visit.chat, tr("Update"), ("update_lodger", {}))
+    visit.errand(tr("Update"), ("update_lodger", {}))
 
 
 @routes.command("extras", phrase("List or install optional features"))
