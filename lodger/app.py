@@ -15,6 +15,7 @@ from agent.driver import Driver
 from agent.errors import Problem
 from agent.hosts.local import LocalHost
 from agent.hosts.registry import Hosts
+from agent.letters import Address
 from agent.providers import Providers
 from agent.secrets import Secrets
 from agent.store.journal import Journal
@@ -23,7 +24,9 @@ from agent.zones import device_zone, zone_named
 from bot.api import Api
 from bot.channel import TelegramChannel
 from bot.config import TOKEN_SECRET
+from bot.courier import CHANNEL
 from bot.desk import Desk
+from lodger import terminal
 from lodger.config import Config
 from lodger.paths import Paths
 from scheduler.timer import Scheduler
@@ -80,6 +83,24 @@ class App:
                 self.agent, self.desk, api, config.telegram, paths.heartbeat, self._wake
             )
             self.desk.reporters.append(self.telegram.status)
+
+    @property
+    def address(self) -> Address:
+        """Where the owner hears of what belongs to no chat."""
+        return Address(CHANNEL) if self.telegram else terminal.ADDRESS
+
+    @property
+    def is_paired(self) -> bool:
+        return bool(self.telegram and self.telegram.pairing.owner())
+
+    def require_telegram(self) -> TelegramChannel:
+        if not self.telegram:
+            raise Problem("There is no bot token yet. Run `lodger setup`.")
+        return self.telegram
+
+    def offer(self, *functions: Callable[..., Awaitable[Any]], open_to_commands: bool = False) -> None:
+        """Each becomes the operation of its name."""
+        self.operations |= {each.__name__: Operation(each, open_to_commands) for each in functions}
 
     def _wake(self) -> None:
         for hook in self.on_wake:

@@ -1,6 +1,6 @@
 """The service's small part in backing up and restoring."""
 
-from lodger.app import App, Operation
+from lodger.app import App
 
 
 async def vouch() -> None:
@@ -8,4 +8,4 @@ async def vouch() -> None:
 
 
 def attach(app: App) -> None:
-    app.operations["vouch"] = Operation(vouch)
+    app.offer(vouch)

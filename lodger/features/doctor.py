@@ -8,12 +8,17 @@ from agent.hosts.programs import run_program
 from agent.language import phrase, spoken, tr
 from agent.letters import Letter
 from agent.toolbox import Context, Plan, Result, Tool
-from bot.handlers.visit import Routes, Visit
+from bot.handlers.visit import Visit
 from device.termux import on_phone
 from lodger.app import App, Operation
 from lodger.launching import own_command
+from lodger.lazy import Later
 
 DEADLINE_SECONDS = 120
+
+
+def _command(visit: Visit, _: str) -> None:
+    visit.errand(tr("Doctor"), (run_doctor.__name__, {}))
 
 
 async def run_doctor(_: Context) -> Plan:
@@ -32,31 +37,15 @@ async def run_doctor(_: Context) -> Plan:
 
 
 def attach(app: App) -> None:
-    routes = Routes()
-
-    @routes.command("doctor", phrase("Check every part, and say how to fix it"))
-    def doctor(visit: Visit, _: str) -> None:
-        visit.errand(tr("Doctor"), (run_doctor.__name__, {}))
-
     async def vitals() -> dict[str, bool]:
         return {
-            "paired": bool(app.telegram and app.telegram.pairing.owner()),
+            "paired": app.is_paired,
             "rival": bool(app.telegram and app.telegram.poller.in_conflict),
         }
 
-    async def try_model() -> float | str:
-        from lodger.model_trial import try_model
-
-        return await try_model(app)
-
-    async def android_state() -> dict[str, str]:
-        from device.service.state import read
-
-        return await read(app.agent)
-
     app.agent.toolbox.add_for_errands(Tool(run_doctor))
-    app.operations["vitals"] = Operation(vitals, open_to_commands=True)
-    app.operations["try_model"] = Operation(try_model, open_to_commands=True)
+    app.offer(vitals, Later("lodger.model_trial", "try_model", app), open_to_commands=True)
     if on_phone():
-        app.operations["android_state"] = Operation(android_state, open_to_commands=True)
-    app.desk.add(routes)
+        reading = Later("device.service.state", "read", app.agent)
+        app.operations["android_state"] = Operation(reading, open_to_commands=True)
+    app.desk.add_command("doctor", phrase("Check every part, and say how to fix it"), _command)

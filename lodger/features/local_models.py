@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING
 
 from agent.errors import Problem
 from agent.language import phrase, tr
-from agent.letters import Address, Letter
+from agent.letters import Letter
 from agent.local.provider import LocalProvider
 from agent.toolbox import Context, Plan, Tool
-from bot.courier import CHANNEL
 from bot.handlers.visit import Routes, Visit
-from lodger import terminal
 from lodger.app import App
 
 if TYPE_CHECKING:
@@ -23,7 +21,7 @@ def attach(app: App) -> None:
     agent, routes = app.agent, Routes()
 
     def tell(text: str) -> None:
-        agent.outbox.post(Address(CHANNEL) if app.telegram else terminal.ADDRESS, Letter(text=text))
+        agent.outbox.post(app.address, Letter(text=text))
 
     provider = LocalProvider(agent, app.config.local, app.paths.state / "local-models", tell)
 

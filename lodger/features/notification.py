@@ -14,7 +14,7 @@ from bot.handlers.settings import confirm_full_mode
 from bot.handlers.visit import Routes, Visit, number
 from device import fingerprint
 from device.termux import on_phone
-from lodger.app import App, Operation
+from lodger.app import App
 from lodger.launching import shell_command
 
 VERBS = ("approve", "deny", "pick", "clear", "pause", "resume", "stop")
@@ -54,9 +54,7 @@ def attach(app: App) -> None:
 
     app.desk.add(routes)
     agent.toolbox.add_for_errands(Tool(confirm_full_mode))
-    app.operations |= {
-        each.__name__: Operation(each) for each in (press_in_notification, reply_from_notification)
-    }
+    app.offer(press_in_notification, reply_from_notification)
 
 
 def _is_weighty(agent: Agent, key: str) -> bool:

@@ -12,12 +12,11 @@ from agent import asking
 from agent.errors import Problem
 from agent.letters import Address, Letter
 from agent.shares import Shares
-from bot.channel import TelegramChannel
 from bot.courier import CHANNEL
 from bot.parts import LONGEST_INLINE_CODE
 from device import share_hooks
 from device.termux import on_phone
-from lodger.app import App, Operation
+from lodger.app import App
 from lodger.launching import shell_command
 
 logger = logging.getLogger(__name__)
@@ -33,10 +32,8 @@ NOT_PAIRED = "the bot is not paired yet"
 def attach(app: App) -> None:
     outside = _Outside(app)
     app.tasks.append(outside.open)
-    app.operations["notify"] = Operation(outside.notify, open_to_commands=True)
-    app.operations |= {
-        each.__name__: Operation(each) for each in (outside.ask, outside.answer, outside.share)
-    }
+    app.offer(outside.notify, open_to_commands=True)
+    app.offer(outside.ask, outside.answer, outside.share)
 
 
 class _Outside:
@@ -57,7 +54,7 @@ class _Outside:
                 logger.warning("The share hooks could not be written: %s", error)
 
     async def notify(self, ticket: str, text: str, file: str | None) -> str | None:
-        outbox, owner = self._agent.outbox, self._telegram.pairing.owner()
+        outbox, owner = self._agent.outbox, self._app.require_telegram().pairing.owner()
         letters = {}
         if len(text) > LONGEST_INLINE_CODE:
             whole = await asyncio.to_thread(outbox.attach, "message.txt", text.encode())
@@ -90,15 +87,9 @@ class _Outside:
         return self._start(ticket, lambda: self._shares.offer(ADDRESS, kind, shared))
 
     def _start(self, ticket: str, start: Callable[[], None]) -> str | None:
-        owner = self._telegram.pairing.owner()
+        owner = self._app.require_telegram().pairing.owner()
         self._once(ticket, start)
         return NOT_RUNNING if not self._serving else None if owner else NOT_PAIRED
-
-    @property
-    def _telegram(self) -> TelegramChannel:
-        if not self._app.telegram:
-            raise Problem("There is no bot token yet. Run `lodger setup`.")
-        return self._app.telegram
 
     async def _locate(self, file: str) -> Path:
         if (place := await self._agent.workspace.locate(file)).own:
@@ -113,13 +104,13 @@ class _Outside:
                 journal.note("tickets", [*seen, ticket][-REMEMBERED_TICKETS:])
 
     async def _deliver(self, keys: list[str]) -> str | None:
-        outbox = self._agent.outbox
+        outbox, telegram = self._agent.outbox, self._app.require_telegram()
         try:
-            await asyncio.wait_for(self._telegram.send_without_polling(keys), DELIVERY_SECONDS)
+            await asyncio.wait_for(telegram.send_without_polling(keys), DELIVERY_SECONDS)
         except TimeoutError:
             return f"sending took over {DELIVERY_SECONDS} s, and {NOT_RUNNING}"
         if any(map(outbox.gave_up_on, keys)):
             raise Problem(
                 "Telegram did not take the message. The chat will say why, and offer to send it again."
             )
-        return f"{self._telegram.trouble}, and {NOT_RUNNING}" if any(map(outbox.holds, keys)) else None
+        return f"{telegram.trouble}, and {NOT_RUNNING}" if any(map(outbox.holds, keys)) else None

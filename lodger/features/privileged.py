@@ -3,7 +3,7 @@
 from agent.language import phrase
 from agent.toolbox import Tool
 from device.termux import on_phone
-from lodger.app import App, Operation
+from lodger.app import App
 from lodger.lazy import Later
 
 HANDLERS = "bot.handlers.access"
@@ -32,7 +32,7 @@ def _attach_privileged(app: App) -> None:
     for step in ("check_shells", "install_rish", "pair_adb", "lift_limits"):
         app.agent.toolbox.add_for_errands(Tool(Later("device.shizuku.setup", step)))
     app.agent.hooks.guards.append(tool.guard)
-    app.operations["lift_limits"] = Operation(lift_limits)
+    app.offer(lift_limits)
     app.desk.add_command(
         "access", phrase("Choose whether commands may use Shizuku or root"), Later(HANDLERS, "access")
     )

@@ -6,10 +6,8 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from agent.config import Mode
-from agent.letters import Address
 from agent.store.chats import Chat
 from agent.toolbox import Context, Plan, Tool
-from bot.courier import CHANNEL
 from lodger.app import App, Operation
 from scheduler import reports
 from scheduler.tasks import task_for
@@ -45,7 +43,7 @@ def attach(app: App) -> None:
         if orders.asks_for_the_list(order):
             return await wording.listing(agent)
         with agent.journal.transaction():
-            chat = agent.chats.current(Address(CHANNEL if app.telegram else "terminal"))
+            chat = agent.chats.current(app.address)
             return orders.obey(scheduler, chat, order, Mode.FULL)
 
     def recall_results(chat: Chat) -> str:

@@ -20,7 +20,7 @@ def attach(app: App) -> None:
         return {"saving": lock.saving, "taken": bool(lock.held)}
 
     if on_phone():
-        app.operations["wake_lock"] = Operation(wake_lock, open_to_commands=True)
+        app.offer(wake_lock, open_to_commands=True)
         app.tasks.append(lock.keep)
         app.on_wake.append(lock.check)
         app.on_settings.append(lambda: lock.set_saver(app.config.phone.battery_saver_percent))

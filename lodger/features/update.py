@@ -12,12 +12,12 @@ from agent.errors import Problem
 from agent.files import save
 from agent.hosts.programs import run_program
 from agent.language import phrase, spoken, tr
-from agent.letters import Address, Letter
+from agent.letters import Letter
 from agent.toolbox import Context, Plan, Tool
 from bot.courier import CHANNEL
 from bot.handlers.visit import Routes, Visit
-from lodger import __version__, terminal
-from lodger.app import App, Operation
+from lodger import __version__
+from lodger.app import App
 from lodger.paths import install_folder, is_installed
 
 if TYPE_CHECKING:
@@ -117,8 +117,7 @@ class Updates:
         if journal.recall("news told") != stamp:
             with journal.transaction():
                 journal.note("news told", stamp)
-                address = Address(CHANNEL) if app.telegram else terminal.ADDRESS
-                app.agent.outbox.post(address, Letter(text=news.read_text(encoding="utf-8"), notify=True))
+                app.agent.outbox.post(app.address, Letter(text=news.read_text(encoding="utf-8"), notify=True))
         news.unlink()
 
     async def _lull(self) -> None:
@@ -141,6 +140,6 @@ def attach(app: App) -> None:
     app.agent.toolbox.add_for_errands(
         Tool(updates.update_lodger, housekeeping=True), Tool(updates.install_extra, housekeeping=True)
     )
-    app.operations |= {each.__name__: Operation(each) for each in (updates.take_over, updates.self_check)}
+    app.offer(updates.take_over, updates.self_check)
     if is_installed() and "LODGER_LAUNCHER" in os.environ:  # A health check runs without the launcher.
         app.tasks.insert(0, updates.attend)
