@@ -8,12 +8,10 @@ from bot.handlers.visit import Visit
 
 
 def key(visit: Visit, argument: str) -> None:
-
     visit.reply(key_entry.command(visit.agent, visit.chat, argument))
 
 
 def accept_key(visit: Visit, choice: str) -> None:
-
     key_entry.accept(visit.agent, visit.chat, choice)
     visit.redraw(Letter(text=tr("Testing the key.") if " " in choice else tr("Discarded.")))
 

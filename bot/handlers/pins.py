@@ -4,16 +4,14 @@ import zlib
 
 from agent.core import Agent
 from agent.errors import Problem
-from agent.language import phrase, tr, trn
+from agent.language import tr, trn
 from agent.letters import Button, Letter
 from agent.store.chats import Chat
 from agent.text import lines, one_line
-from bot.handlers.visit import Routes, Visit
+from bot.handlers.visit import Visit
 
 MOST_CHARACTERS = 4000
 MOST_PINS = 20
-
-routes = Routes()
 
 
 def _pins(agent: Agent, chat: Chat) -> list[str]:
@@ -41,7 +39,6 @@ def _keep(visit: Visit, pins: list[str]) -> Letter:
     )
 
 
-@routes.command("pin", phrase("Keep an instruction in view of the model"))
 def pin(visit: Visit, text: str) -> None:
     pins = [*filter(None, dict.fromkeys([*_pins(visit.agent, visit.chat), visit.agent.secrets.mask(text)]))]
     if len(pins) > MOST_PINS or sum(map(len, pins)) > MOST_CHARACTERS:
@@ -56,7 +53,6 @@ def pin(visit: Visit, text: str) -> None:
     visit.reply(_keep(visit, pins))
 
 
-@routes.button("unpin")
 def unpin(visit: Visit, tag: str) -> None:
     pins = _pins(visit.agent, visit.chat)
     if tag not in map(_tag, pins):

@@ -13,7 +13,6 @@ USAGE = phrase(
 
 
 def routine(visit: Visit, argument: str) -> None:
-
     routines = Routines(visit.agent)
     verb, name = first_word(argument)
     match verb.lower():

@@ -15,7 +15,6 @@ USAGE = phrase(
 
 
 def screen(visit: Visit, argument: str) -> None:
-
     verb, name = first_word(argument.lower())
     if not verb:
         visit.errand(tr("Screen"), ("send_screenshot", {}))
@@ -27,7 +26,6 @@ def screen(visit: Visit, argument: str) -> None:
 
 
 async def send_screenshot(context: Context) -> Plan:
-
     async def perform() -> Result:
         display = Display(context)
         locked = (await display.wake()).locked
@@ -40,7 +38,6 @@ async def send_screenshot(context: Context) -> Plan:
 
 
 async def block_app(context: Context, name: str, wanted: bool) -> Plan:
-
     async def perform() -> str:
         journal = context.agent.journal
         listed = {package.lower(): package for package in floor.blocked(journal)}  # It may be uninstalled.

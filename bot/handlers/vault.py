@@ -17,7 +17,6 @@ USAGE = phrase(
 
 
 def vault(visit: Visit, argument: str) -> None:
-
     logins = Vault(visit.agent)
     verb, *words = argument.split() or [""]
     match verb.lower(), words:
@@ -40,7 +39,6 @@ def vault(visit: Visit, argument: str) -> None:
 
 
 async def _package(context: Context, app: str) -> str:
-
     package = await apps.find(context, app)
     floor.check_app(context.agent.journal, package)
     return package
@@ -52,7 +50,6 @@ async def check_login_app(context: Context, app: str) -> Plan:
 
 
 async def keep_login(context: Context, name: str, app: str, username: str, secret: str) -> Plan:
-
     async def perform() -> str:
         login = Login(app=await _package(context, app), username=username, secret=secret)
         Vault(context.agent).put(name, login)

@@ -12,7 +12,6 @@ from voice.config import Settings
 
 
 def show(settings: Settings, visit: Visit, argument: str) -> None:
-
     if (name := argument.lower()) in choices.REPLIES:
         settings.change("replies", name)
     elif name:  # A voice is chosen only by button, under the notice about where the text goes.
@@ -21,14 +20,12 @@ def show(settings: Settings, visit: Visit, argument: str) -> None:
 
 
 def choose_speaking(settings: Settings, wake: Callable[[], None], visit: Visit, name: str) -> None:
-
     choices.choose_speaking(visit.agent, settings, visit.chat, name)
     visit.redraw(choices.for_speaking(visit.agent, settings))
     wake()
 
 
 def choose_hearing(visit: Visit, label: str) -> str | None:
-
     if label == choices.AGAIN:
         return (
             tr("Trying again")

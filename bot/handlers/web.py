@@ -12,7 +12,6 @@ LISTED = 20
 
 
 def _depths(config: WebConfig, visit: Visit, wanted: str) -> Letter:
-
     if wanted:
         depth.choose(visit.agent, visit.address, wanted)
     buttons = [Button(label=tr(depth.NAMES[name]).title(), data=f"depth:{name}") for name in depth.BUDGETS]

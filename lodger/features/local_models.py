@@ -8,7 +8,7 @@ from agent.language import phrase, tr
 from agent.letters import Letter
 from agent.local.provider import LocalProvider
 from agent.toolbox import Context, Plan, Tool
-from bot.handlers.visit import Routes, Visit
+from bot.handlers.visit import Visit
 from lodger.app import App
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ BUTTONS_FACT = "local buttons"
 
 
 def attach(app: App) -> None:
-    agent, routes = app.agent, Routes()
+    agent = app.agent
 
     def tell(text: str) -> None:
         agent.outbox.post(app.address, Letter(text=text))
@@ -34,7 +34,6 @@ def attach(app: App) -> None:
     async def local_models(context: Context, words: str) -> Plan:
         return await dialogue().plan(context, words)
 
-    @routes.command("local", phrase("Get and manage models that run on this device"))
     def local(visit: Visit, words: str) -> None:
         if agent.providers.named[provider.name] is not provider:
             raise Problem(
@@ -42,7 +41,6 @@ def attach(app: App) -> None:
             )
         visit.errand(tr("Local models"), (local_models.__name__, {"words": words}))
 
-    @routes.button("local")
     def tap(visit: Visit, tag: str) -> None:
         if not (words := (agent.journal.recall(BUTTONS_FACT) or {}).get(tag)):
             raise Problem(tr("This button no longer works."))
@@ -53,4 +51,5 @@ def attach(app: App) -> None:
     agent.toolbox.add_for_errands(Tool(local_models, housekeeping=True))
     app.tasks.append(provider.pick_up)
     app.desk.reporters.append(provider.status)
-    app.desk.add(routes)
+    app.desk.add_command("local", phrase("Get and manage models that run on this device"), local)
+    app.desk.add_button("local", tap)

@@ -11,7 +11,7 @@ from agent.toolbox import Tool
 from bot.channel import TelegramChannel
 from bot.courier import CHANNEL
 from bot.handlers.settings import confirm_full_mode
-from bot.handlers.visit import Routes, Visit, number
+from bot.handlers.visit import Visit, number
 from device import fingerprint
 from device.termux import on_phone
 from lodger.app import App
@@ -19,10 +19,7 @@ from lodger.launching import shell_command
 
 VERBS = ("approve", "deny", "pick", "clear", "pause", "resume", "stop")
 
-routes = Routes()
 
-
-@routes.button("pause")
 def pause(visit: Visit, run_id: str) -> None:
     if run := visit.agent.runs.find(number(run_id)):
         controls.pause(visit.agent, run)
@@ -52,7 +49,7 @@ def attach(app: App) -> None:
                 raise Problem(tr("That question is already answered or withdrawn."))
             answer(waiting, typed.strip())
 
-    app.desk.add(routes)
+    app.desk.add_button("pause", pause)
     agent.toolbox.add_for_errands(Tool(confirm_full_mode))
     app.offer(press_in_notification, reply_from_notification)
 

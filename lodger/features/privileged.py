@@ -3,7 +3,7 @@
 from agent.language import phrase
 from agent.toolbox import Tool
 from device.termux import on_phone
-from lodger.app import App
+from lodger.app import App, Operation
 from lodger.lazy import Later
 
 HANDLERS = "bot.handlers.access"
@@ -21,18 +21,11 @@ def attach(app: App) -> None:
 def _attach_privileged(app: App) -> None:
     from device.shizuku import of, tool
 
-    shell = of(app.agent)
-
-    async def lift_limits() -> str:
-        from device.shizuku.limits import lift
-
-        return await lift(shell)
-
     app.agent.toolbox.add(Tool(tool.shell, editable="command"))
     for step in ("check_shells", "install_rish", "pair_adb", "lift_limits"):
         app.agent.toolbox.add_for_errands(Tool(Later("device.shizuku.setup", step)))
     app.agent.hooks.guards.append(tool.guard)
-    app.offer(lift_limits)
+    app.operations["lift_limits"] = Operation(Later("device.shizuku.limits", "lift", of(app.agent)))
     app.desk.add_command(
         "access", phrase("Choose whether commands may use Shizuku or root"), Later(HANDLERS, "access")
     )

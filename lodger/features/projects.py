@@ -17,10 +17,8 @@ def attach(app: App) -> None:
     hooks.guards.append(floor.guard)
     hooks.before_call += [turns.take, leftovers.try_again]
     hooks.instructions += [Guidance(app.agent).instructions, planning.instructions]
-    app.agent.toolbox.add_for_errands(Tool(errands.ask_for_text))
-    app.agent.toolbox.add_for_errands(
-        Tool(Later(HANDLERS, "add_project")), Tool(Later(HANDLERS, "rename_project"))
-    )
+    steps = (errands.ask_for_text, Later(HANDLERS, "add_project"), Later(HANDLERS, "rename_project"))
+    app.agent.toolbox.add_for_errands(*map(Tool, steps))
     app.desk.add_command("project", phrase("List, add and switch projects"), Later(HANDLERS, "command"))
     app.desk.add_command("init", phrase("Write this project's AGENTS.md"), Later(HANDLERS, "init"))
     app.desk.add_button("projects", Later(HANDLERS, "turn_page"))

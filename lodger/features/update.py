@@ -15,7 +15,7 @@ from agent.language import phrase, spoken, tr
 from agent.letters import Letter
 from agent.toolbox import Context, Plan, Tool
 from bot.courier import CHANNEL
-from bot.handlers.visit import Routes, Visit
+from bot.handlers.visit import Visit
 from lodger import __version__
 from lodger.app import App
 from lodger.paths import install_folder, is_installed
@@ -26,17 +26,13 @@ if TYPE_CHECKING:
 BUILD_SECONDS = 4 * 3600  # It may include a Rust build on a phone.
 SENDING_SECONDS = 10
 
-routes = Routes()
 
-
-@routes.command("update", phrase("Update lodger"))
 def update(visit: Visit, argument: str) -> None:
     if argument:
         raise Problem(tr("/update takes nothing more. To change the source, run `lodger update SOURCE`."))
     visit.errand(tr("Update"), ("update_lodger", {}))
 
 
-@routes.command("extras", phrase("List or install optional features"))
 def list_or_offer(visit: Visit, name: str) -> None:
     if not name:
         visit.reply(Letter(title=tr("Extras"), text=extras.listing(), note=tr("/extras NAME installs one.")))
@@ -136,7 +132,8 @@ def _installation() -> "Installation":
 
 def attach(app: App) -> None:
     updates = Updates(app)
-    app.desk.add(routes)
+    app.desk.add_command("update", phrase("Update lodger"), update)
+    app.desk.add_command("extras", phrase("List or install optional features"), list_or_offer)
     app.agent.toolbox.add_for_errands(
         Tool(updates.update_lodger, housekeeping=True), Tool(updates.install_extra, housekeeping=True)
     )

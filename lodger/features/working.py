@@ -7,7 +7,7 @@ from agent.actions import Action, Effect
 from agent.language import phrase
 from agent.store.runs import Run
 from agent.toolbox import Context, Tool
-from agent.working import checks, todos
+from agent.working import todos
 from agent.working.schema import schema
 from lodger.app import App
 from lodger.lazy import Later
@@ -47,9 +47,8 @@ def attach(app: App) -> None:
     agent.hooks.closing.append(closing)
     agent.hooks.progress.append(functools.partial(todos.shown, agent))
     agent.toolbox.add_group("coding", "todo list, repo map, find a symbol", _tools)
-    agent.toolbox.add_for_errands(
-        Tool(checks.run_check), Tool(checks.report_checks), Tool(checks.suggest_checks)
-    )
+    for step in ("run_check", "report_checks", "suggest_checks"):
+        agent.toolbox.add_for_errands(Tool(Later("agent.working.checks", step)))
     app.desk.add_command("check", phrase("Run the project's saved checks"), Later(HANDLERS, "check"))
     app.desk.add_button("checksave", Later(HANDLERS, "save"))
     app.desk.add_button("checkdrop", Later(HANDLERS, "remove"))
