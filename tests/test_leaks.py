@@ -35,6 +35,13 @@ def test_secrets_in_errors_messages_and_answers_go_nowhere(lodger, telegram, mod
         assert not any(secret.lower() in place.lower() for place in places)
 
 
+def test_an_error_before_the_log_starts_is_placed_but_not_quoted(lodger):
+    lodger.plant(f"import lodger.app\nlodger.app._make_workspace = lambda _: int('{TOKEN}')")
+    said, log = lodger.command("run").stderr, (lodger.state / "lodger.log").read_text()
+    assert "ValueError" in said and "_make_workspace" in log
+    assert TOKEN not in said + log
+
+
 def test_a_secret_is_masked_inside_json_too(tmp_path):
     secrets, password = Secrets(tmp_path), 'pass"word\\123'
     secrets.hide(password)

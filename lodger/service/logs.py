@@ -1,7 +1,9 @@
 """Logging, with secrets masked in everything that is written, tracebacks included."""
 
+import contextlib
 import logging
 import logging.handlers
+import traceback
 from collections import Counter
 from pathlib import Path
 
@@ -57,4 +59,15 @@ def start(path: Path, secrets: Secrets, to_stderr: bool, debug: bool) -> None:
     for talkative in ("httpx", "httpcore", "telegram", "apscheduler", "markdown_it"):
         logging.getLogger(talkative).setLevel(
             logging.CRITICAL if talkative == "telegram" else logging.WARNING
+        )
+
+
+def last_words(path: Path, error: Exception) -> None:
+    """Before `start` nothing can be masked, so the error's own text is left out."""
+    if any(isinstance(handler.formatter, _Masking) for handler in logging.root.handlers):
+        logging.getLogger(__name__).error("lodger stopped on an error", exc_info=error)
+        return
+    with contextlib.suppress(OSError), path.open("a", errors="replace") as log:
+        log.writelines(
+            [f"{type(error).__name__} while starting:\n", *traceback.format_tb(error.__traceback__)]
         )

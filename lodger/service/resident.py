@@ -91,7 +91,7 @@ class Service:
             asyncio.run(self._serve(app, config_fault))
 
     def explain(self, error: Exception) -> Problem:
-        logger.error("lodger stopped on an error", exc_info=error)
+        logs.last_words(self._paths.log, error)
         if is_damage(error):
             return Problem(damage.advice(self._paths.journal))
         return Problem(f"lodger stopped on an error ({type(error).__name__}). See {self._paths.log}.")
