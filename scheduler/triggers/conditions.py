@@ -1,11 +1,11 @@
 """What a trigger waits for, and whether a reading is an edge. Nothing here reads the phone or the journal."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from importlib import import_module
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from agent.errors import Problem
@@ -15,14 +15,16 @@ from device.phone.contacts import Contact
 from device.phone.plans import has
 from scheduler.timing import Timing
 from scheduler.triggers import readings
-from scheduler.triggers.readings import Arrival, Source
+from scheduler.triggers.readings import Arrival, Kind, Source
 
 # What the last reading showed: whether a state held, or the keys of what was there. None: nothing is known.
 Memory = bool | list[str] | None
 
-BATTERY_MARGIN = 5  # points above its level, at which a battery trigger is ready again
-PLACE_MARGIN = 1.25  # radii from the centre, at which a place has been left
-EARTH_RADIUS = 6_371_000
+# Modules beside this one, each with `KINDS` of its own.
+FAMILIES = ("states", "arrivals")
+KINDS: dict[str, Kind] = {
+    name: kind for each in FAMILIES for name, kind in import_module(f"{__package__}.{each}").KINDS.items()
+}
 
 _SETTINGS = ("level", "network", "place", "app", "sender", "contains", "folder", "glob")
 _FILTERS = {
@@ -64,7 +66,7 @@ class Condition:
             raise Problem(f"{self.place} is not a latitude and a longitude.")
 
     @property
-    def kind(self) -> "Kind":
+    def kind(self) -> Kind:
         return KINDS[self.when]
 
     @property
@@ -132,120 +134,6 @@ def filters_in_words(filters: Mapping[str, str]) -> str:
     return ", ".join(tr(_FILTERS[name], value=value) for name, value in filters.items() if value)
 
 
-def _low(condition: Condition, battery: dict[str, Any], was: bool | None) -> bool:
-    return bool(battery["percentage"] < min(condition.level + BATTERY_MARGIN * bool(was), 100))
-
-
-def _plugged(_: Condition, battery: dict[str, Any], was: bool | None) -> bool:
-    return bool(battery["plugged"] != "UNPLUGGED")
-
-
-def _in_front(condition: Condition, app: str | None, was: bool | None) -> bool | None:
-    return None if app is None else app == condition.app
-
-
-def _joined(condition: Condition, wifi: dict[str, Any], was: bool | None) -> bool | None:
-    state, network = wifi["supplicant_state"], wifi.get("ssid", "")
-    if state != "COMPLETED":  # Roaming and new keys pass through these while the link stays up.
-        return None if state.startswith(("ASSOC", "AUTH")) or state.endswith("HANDSHAKE") else False
-    if condition.network and network == "<unknown ssid>":
-        raise Problem(tr("Android hides the network's name. Turn Location on, and allow it for Termux:API."))
-    return condition.network.casefold() in ("", network.casefold())
-
-
-def _near(condition: Condition, fix: dict[str, float], was: bool | None) -> bool | None:
-    assert condition.place
-    away, doubt = _metres(*condition.place, fix["latitude"], fix["longitude"]), fix["accuracy"]
-    if away - doubt > condition.radius * PLACE_MARGIN:
-        return False
-    return None if doubt > condition.radius else bool(was) or away <= condition.radius
-
-
 def _like(text: str, pattern: str) -> bool:
     """Only * is special. No text can make this slow, as it could a regular expression."""
     return fnmatchcase(text.casefold(), pattern.casefold().replace("[", "[[]").replace("?", "[?]"))
-
-
-def _metres(*degrees: float) -> float:
-    north, east, other_north, other_east = map(math.radians, degrees)
-    across = math.cos(north) * math.cos(other_north) * math.sin((other_east - east) / 2) ** 2
-    return 2 * EARTH_RADIUS * math.asin(min(math.sqrt(math.sin((other_north - north) / 2) ** 2 + across), 1))
-
-
-class Kind(NamedTuple):
-    """A state fires when it begins, or `on_ending`. Without `holds`, each new arrival fires."""
-
-    source: Source
-    wording: str
-    cause: str  # for the title of a run
-    holds: Callable[[Condition, Any, bool | None], bool | None] | None = None  # None: the reading cannot tell
-    on_ending: bool = False
-    needs: str = ""
-    filters: tuple[str, ...] = ()
-
-
-KINDS = {
-    "battery_below": Kind(
-        readings.BATTERY,
-        phrase("When the battery falls below {level}%"),
-        phrase("battery below"),
-        _low,
-        needs="level",
-    ),
-    "charger_on": Kind(
-        readings.BATTERY, phrase("When the charger is plugged in"), phrase("charger on"), _plugged
-    ),
-    "charger_off": Kind(
-        readings.BATTERY,
-        phrase("When the charger is unplugged"),
-        phrase("charger off"),
-        _plugged,
-        on_ending=True,
-    ),
-    "wifi_join": Kind(
-        readings.WIFI,
-        phrase("When the phone joins Wi-Fi"),
-        phrase("wifi join"),
-        _joined,
-        filters=("network",),
-    ),
-    "wifi_leave": Kind(
-        readings.WIFI,
-        phrase("When the phone leaves Wi-Fi"),
-        phrase("wifi leave"),
-        _joined,
-        on_ending=True,
-        filters=("network",),
-    ),
-    "place_enter": Kind(
-        readings.PLACE,
-        phrase("When the phone comes within {radius} m of {place}"),
-        phrase("place enter"),
-        _near,
-        needs="place",
-    ),
-    "place_leave": Kind(
-        readings.PLACE,
-        phrase("When the phone leaves the {radius} m around {place}"),
-        phrase("place leave"),
-        _near,
-        on_ending=True,
-        needs="place",
-    ),
-    "sms": Kind(readings.SMS, phrase("When an SMS arrives"), phrase("sms"), filters=("sender", "contains")),
-    "notification": Kind(
-        readings.NOTIFICATIONS,
-        phrase("When a notification appears"),
-        phrase("notification"),
-        filters=("app", "sender", "contains"),
-    ),
-    "app_open": Kind(readings.APP, phrase("When {app} opens"), phrase("app open"), _in_front, needs="app"),
-    "file": Kind(
-        readings.FILES,
-        phrase("When a file appears in {folder}"),
-        phrase("file"),
-        needs="folder",
-        filters=("glob",),
-    ),
-    "boot": Kind(readings.BOOT, phrase("When the phone has restarted"), phrase("boot")),
-}

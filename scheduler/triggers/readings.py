@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agent.core import Agent
 from agent.errors import Problem
@@ -14,6 +14,9 @@ from agent.language import phrase, tr
 from device import termux
 from device.phone.plans import quoted
 from scheduler.triggers.privacy import without_codes
+
+if TYPE_CHECKING:
+    from scheduler.triggers.conditions import Condition
 
 SMS_WINDOW, MAX_FILES = 100, 10_000
 STILL_SECONDS = 2
@@ -118,6 +121,20 @@ class Source:
     read: Callable[[Agent, str], Awaitable[Any]]  # the text is a folder, for the one source that takes it
     personal: bool = False
     brings_text: bool = False  # that somebody else wrote
+
+
+class Kind(NamedTuple):
+    """A state fires when it begins, or `on_ending`. Without `holds`, each new arrival fires."""
+
+    source: Source
+    wording: str
+    cause: str  # for the title of a run
+    holds: Callable[["Condition", Any, bool | None], bool | None] | None = (
+        None  # None: the reading cannot tell
+    )
+    on_ending: bool = False
+    needs: str = ""
+    filters: tuple[str, ...] = ()
 
 
 _CALL = phrase("a short Termux:API call")
