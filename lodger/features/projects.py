@@ -17,8 +17,9 @@ def attach(app: App) -> None:
     hooks.guards.append(floor.guard)
     hooks.before_call += [turns.take, leftovers.try_again]
     hooks.instructions += [Guidance(app.agent).instructions, planning.instructions]
-    steps = (errands.ask_for_text, Later(HANDLERS, "add_project"), Later(HANDLERS, "rename_project"))
-    app.agent.toolbox.add_for_errands(*map(Tool, steps))
+    app.agent.toolbox.add_for_errands(Tool(errands.ask_for_text))
+    for step in ("add_project", "rename_project"):
+        app.agent.toolbox.add_for_errands(Tool(Later(HANDLERS, step)))
     app.desk.add_command("project", phrase("List, add and switch projects"), Later(HANDLERS, "command"))
     app.desk.add_command("init", phrase("Write this project's AGENTS.md"), Later(HANDLERS, "init"))
     app.desk.add_button("projects", Later(HANDLERS, "turn_page"))
