@@ -135,7 +135,9 @@ def test_a_scheduled_runs_question_is_answered_by_replying_and_its_failure_can_b
     plan(lodger, prompt="lunch", every="1d")
     model.first(Error(401, "Incorrect API key"))
     come_due(lodger)
-    telegram.tap(telegram.wait("rejected the API key", button="Retry"), "Retry")
+    failure = telegram.wait("rejected the API key", button="Retry")
+    lodger.settle()  # A tap is matched to its letter once the send is recorded.
+    telegram.tap(failure, "Retry")
     question = telegram.wait("What to eat?")
     lodger.settle()
     telegram.say("soup", reply_to=question)
