@@ -15,11 +15,12 @@ from tests.tasks import Task, reply_to, shell
 DECISIONS = {
     "has no effect of its own": """ask_user load_tools continue_in_code todo subagent outside_agent
         run_routine list_routines wait_for_unlock""",
+    "shows the owner something": "chart write_page edit_page send_place",
     "reads this machine's data": """read_file list_files glob grep view_image send_file read_output job_output
         list_jobs file_versions repo_map find_symbol git_status git_diff git_log git_show list_schedules
         search_memories search_chats read_chat use_skill list_skills battery battery_usage network get_setting
         read_sensor list_apps list_logins github_list* github_read* github_file* github_search*
-        github_checks*""",
+        github_checks* send_album read_page""",
     "reads the web, and asks about a made-up address": """web_search* web_fetch* browser_open* browser_scroll*
         browser_snapshot* browser_console* browser_screenshot*""",
     "edits": "write_file edit_file apply_patch move_file delete_file restore_version",

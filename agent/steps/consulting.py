@@ -9,6 +9,7 @@ from agent.letters import Letter
 from agent.models.fallback import Chain, forgive
 from agent.models.meter import Meter
 from agent.providers.errors import Fault, ProviderError
+from agent.providers.provider import Provider
 from agent.steps import lifecycle
 from agent.store.chats import Chat
 from agent.store.runs import Run
@@ -23,10 +24,15 @@ class NoAnswer(Problem):
     """Every try is used up."""
 
 
+def needs_clearance(agent: Agent, provider: Provider) -> bool:
+    """Whether the owner has yet to allow their own data to go to a provider that may log it."""
+    return provider.may_log and not agent.journal.recall(provider.clearance)
+
+
 def may_ask(agent: Agent, meter: Meter, chat: Chat, run: Run, chain: Chain) -> bool:
     """If not, the run is now parked, with the button that lets it go on."""
     provider = chain.model.provider
-    if provider.may_log and agent.log.holds_local_data(chat) and not agent.journal.recall(provider.clearance):
+    if needs_clearance(agent, provider) and agent.log.holds_local_data(chat):
         reason = tr(
             "The next step sends your own data (file contents, command output, phone data, "
             "memories or skills) to {provider}, which may log them and train on them. "

@@ -96,7 +96,8 @@ def _occurrence(visit: Visit, occurrence_id: str) -> tuple[Schedule, Occurrence]
 @routes.button("rerun")
 def retry(visit: Visit, occurrence_id: str) -> str:
     schedule, failed = _occurrence(visit, occurrence_id)
-    if not visit.scheduler.fire(schedule, f"retry:{failed.id}", "retry", failed.stranger_text, by_owner=True):
+    key = f"retry:{failed.id}"
+    if not visit.scheduler.fire(schedule, key, tr("retry"), failed.stranger_text, by_owner=True):
         raise Problem(tr("That was already retried. /schedules run {id} runs it once more.", id=schedule.id))
     return tr("Trying again")
 

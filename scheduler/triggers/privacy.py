@@ -6,6 +6,7 @@ from agent.core import Agent
 from agent.errors import Problem
 from agent.language import tr
 from agent.providers.provider import Provider
+from agent.steps.consulting import needs_clearance
 
 HIDDEN, WITHHELD = "[hidden]", "[hidden: it may hold a one-time code]"
 
@@ -30,7 +31,7 @@ def without_codes(text: str) -> str:
 
 def uncleared(agent: Agent, model: str | None) -> Provider | None:
     provider, _ = agent.providers.resolve(model or agent.config.model)
-    return provider if provider.may_log and not agent.journal.recall(provider.clearance) else None
+    return provider if needs_clearance(agent, provider) else None
 
 
 def require_clearance(agent: Agent, model: str | None) -> None:
