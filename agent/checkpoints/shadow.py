@@ -122,13 +122,11 @@ class Shadow:
 
     async def _take(self, also: Collection[bytes]) -> Snapshot:
         tree, gone, touched = await self._survey()
-        if max(len(touched), len(also)) * BLOCK > self._limits.project_bytes // 2:
-            raise self._too_large()
+        self._require_room(max(len(touched), len(also)) * BLOCK)
         sizes, skipped = await self._measure([*touched, *also])
         if tree and not gone and not sizes:
             return Snapshot(tree, skipped)
-        if (added := sum(max(size, BLOCK) for size in sizes.values())) > self._limits.project_bytes // 2:
-            raise self._too_large()
+        self._require_room(added := sum(max(size, BLOCK) for size in sizes.values()))
         if gone:
             await self.run(scripts.SET_ENTRIES, stdin=index_lines(dict.fromkeys(gone, ABSENT)))
         script = scripts.STORE_PACKED if len(sizes) >= PACK_FROM else scripts.STORE
@@ -136,13 +134,14 @@ class Shadow:
         tree = (await self.run(script, stdin=names)).decode().strip()
         return Snapshot(tree, skipped, added)
 
-    def _too_large(self) -> Problem:
-        return Problem(
-            tr(
-                "There is over {size:,} MB to copy. List the large folders in a .gitignore file.",
-                size=self._limits.project_bytes // 2_000_000,
+    def _require_room(self, added_bytes: int) -> None:
+        if added_bytes > self._limits.project_bytes // 2:
+            raise Problem(
+                tr(
+                    "There is over {size:,} MB to copy. List the large folders in a .gitignore file.",
+                    size=self._limits.project_bytes // 2_000_000,
+                )
             )
-        )
 
     async def _survey(self) -> tuple[str, list[bytes], list[bytes]]:
         """The last tree, and the files that have gone and that may have changed since."""
@@ -153,6 +152,7 @@ class Shadow:
             tree, *fields = unpacked(await self.run(scripts.SURVEY, *rules))
             end = fields.index(b"")
             known, new = dict(zip(fields[1:end:2], fields[:end:2], strict=True)), fields[end + 1 :]
+            self._require_room(len(new) * BLOCK)
             if not (repositories := {path for path in new if path.endswith(b"/")} - entered):
                 gone = [path for path, status in known.items() if status == b"D"]
                 return tree.decode(), gone, [*known.keys() - gone, *new]

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import logging
 import re
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,8 @@ from lodger.app import App
 from lodger.paths import Paths
 
 logger = logging.getLogger(__name__)
+
+_AMENDMENTS = "last-good/amendments"
 
 # What a file says of these can be made out even when it does not parse.
 _OWNER, _TOKEN, _MODE = r"owner\w*\W+(\d+)", r"\d+:[\w-]{30,}", r"\bmode\b\W+(\w+)"
@@ -45,10 +48,18 @@ def assemble(paths: Paths) -> tuple[App, str | None]:
 
 
 def amend(paths: Paths, settings: Mapping[str, object]) -> None:
-    """The copy gets the same change as the file, but none of the file's edits that no start has tried."""
-    with contextlib.suppress(OSError, Problem):
-        if (good := _last_good(paths)) is not None:
-            _keep(paths, config.changed(good, settings, paths.config))
+    """The copy gets the same change as the file, but none of the file's edits that no start has tried.
+
+    It is noted beside the copy, since no such setting is secret, and encrypting takes child processes.
+    """
+    with contextlib.suppress(OSError):
+        save(paths.state / _AMENDMENTS, json.dumps({**_amendments(paths), **settings}).encode())
+
+
+def _amendments(paths: Paths) -> dict[str, object]:
+    with contextlib.suppress(OSError, ValueError):
+        return dict(json.loads((paths.state / _AMENDMENTS).read_bytes()))
+    return {}
 
 
 def _keep(paths: Paths, text: str) -> None:
@@ -58,6 +69,7 @@ def _keep(paths: Paths, text: str) -> None:
         file.unlink(missing_ok=True)
         _store(paths).put("config", f"\n{text}")
         save(file, digest)
+    (paths.state / _AMENDMENTS).unlink(missing_ok=True)
 
 
 def _fall_back(paths: Paths, good: str, broken: str | None, fault: str) -> tuple[App, str]:
@@ -109,7 +121,8 @@ def _last_good(paths: Paths) -> str | None:
     """A line break leads the copy, which tells an empty config from none."""
     with contextlib.suppress(Problem):
         if kept := _store(paths).get("config"):
-            return kept[1:]
+            amendments = _amendments(paths)
+            return config.changed(kept[1:], amendments, paths.config) if amendments else kept[1:]
     return None
 
 

@@ -51,7 +51,7 @@ def attachments(bench):
     upload = telegram.upload(content, file_name="data.bin")
     row = bench.say(None, f"A file of {name} comes in", document=upload, caption="Keep this.")
     if not telegram.downloads:
-        bench.refused(row, telegram.messages[-1].text)
+        bench.refused(row, "".join(each.text for each in telegram.showing("MB")))
     yield row
     yield bench.use(f"A file of {name} goes out", call("send_file", path="data.bin"))
     yield bench.run("notify", "--file", "workspace/data.bin", name=f"`lodger notify --file`, {name}")

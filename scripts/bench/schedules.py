@@ -26,7 +26,7 @@ def schedules(bench):
 
     bench.stop()
     count = lodger.make_due(time.time() - 60, "job 1")
-    yield bench.time(f"A start with {count:,} schedules overdue, until all have run", lodger.start)
+    yield bench.time(f"A start, until the overdue schedules have run: {count:,}", lodger.start)
 
 
 def sleep(bench):
