@@ -55,6 +55,8 @@ async def ask_model(agent: Agent, meter: Meter, chat: Chat, run: Run) -> None:
     began = time.monotonic()
     try:
         reply = await model.provider.reply(request, show)
+        if not (reply.message.requests or marker.split(reply.message.text)[0].strip()):
+            raise ProviderError(Fault.PASSING, tr("The model gave an empty answer. /retry tries again."))
     except ProviderError as error:
         if error.fault is Fault.OVERFLOW:
             _shrink(agent, chat, run, error, entries)

@@ -13,8 +13,8 @@ from agent.store.queue import Prompt
 from agent.visuals.marker import MARKER
 
 INSTRUCTION = (
-    f"You may end a final answer with the line {MARKER} A | B]]: up to three things that the owner may "
-    "ask next, in their voice, each under 40 characters."
+    f"After a complete final answer, you may add a last line {MARKER} … | …]] with up to three things "
+    "that the owner may ask next, in their voice, each under 40 characters."
 )
 ARROW = "↪ "  # No command and no button of a card starts so.
 MOST, LONGEST, MOST_KEPT = 3, 48, 600
