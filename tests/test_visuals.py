@@ -22,6 +22,13 @@ def files(telegram):
     return [message for message in telegram.messages if message.filename]
 
 
+def test_follow_ups_alone_are_no_answer(lodger, telegram, model):
+    model.first(Reply("[[next: A | B]]"), Reply("Lima."))
+    lodger.start()
+    telegram.say("The capital of Peru?")
+    assert not telegram.wait("Lima.", timeout=30).labels
+
+
 def test_follow_ups_are_buttons_that_outlive_a_restart_and_send_their_label_once(lodger, telegram, model):
     model.on("Weather?", Reply(chunks=[ANSWER[:19], ANSWER[19:30], ANSWER[30:]], gap=0.2))
     model.on("↪ /mode full", "Not a command.")
