@@ -203,10 +203,10 @@ class Schedules:
         early = "SELECT schedule_id FROM occurrences INDEXED BY occurrences_by_due WHERE due > ?"
         return self._where(f"id IN ({early}) AND next_due AND created_at < ?", now, now)
 
-    def left_behind(self, zone: str) -> list[Schedule]:
+    def left_behind(self, zone: str, most: int) -> list[Schedule]:
         """Those that follow the owner's zone, and are not yet in this one."""
         return self._where(
-            "NOT json_extract(timing, '$.pinned') AND json_extract(timing, '$.zone') != ?", zone
+            "NOT json_extract(timing, '$.pinned') AND json_extract(timing, '$.zone') != ? LIMIT ?", zone, most
         )
 
     def earliest(self) -> float | None:

@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 SAMPLE_SECONDS = 30  # while a run waits for its conditions
 ZONE_SECONDS = 600
 DUE_AT_ONCE = 5  # With more, the alarm rings again at once, and the owner is served in between.
+MOVED_AT_ONCE = 250  # to another time zone
 OVERDUE_SECONDS = 53  # just longer than a healthy poll, so that it costs no wake-up
 
 
@@ -107,7 +108,10 @@ class Scheduler:
     def check(self) -> None:
         """Start what is due, and set the alarm anew."""
         now, transaction = self._clock(), self.agent.journal.transaction
-        self._follow_zone(now)
+        if not self._move_to_zone(now):
+            asyncio.get_running_loop().call_soon(self.check)
+            return
+        self._watch_zone(now)
         for schedule in self.schedules.ahead_of(now):
             self._occurrences.rewind(schedule, now)
         for schedule in self.schedules.due(now, DUE_AT_ONCE):
@@ -155,14 +159,18 @@ class Scheduler:
             self._sampling = None
         self.check()
 
-    def _follow_zone(self, now: float) -> None:
+    def _move_to_zone(self, now: float) -> bool:
+        """Returns whether every schedule is now in the owner's zone."""
         zone = self.agent.zone
         if zone.key != self._zone:
             with self.agent.journal.transaction():
-                for schedule in self.schedules.left_behind(zone.key):
+                for schedule in (behind := self.schedules.left_behind(zone.key, MOVED_AT_ONCE)):
                     timing, due = schedule.timing.moved(zone, schedule.next_due, now)
                     self.schedules.change(schedule, timing=timing, next_due=due)
-            self._zone = zone.key
+            self._zone = zone.key if len(behind) < MOVED_AT_ONCE else ""
+        return zone.key == self._zone
+
+    def _watch_zone(self, now: float) -> None:
         if abs(now - self._zone_asked) > ZONE_SECONDS and not self.agent.config.timezone:
             self._zone_asked = now
             if self.schedules.earliest() and shutil.which("getprop"):

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from scheduler.timer import DUE_AT_ONCE
+from scheduler.timer import DUE_AT_ONCE, MOVED_AT_ONCE
 from tests.harness import FAKETIME, ShiftedClock
 from tests.repositories import card_of
 from tests.standins import Error, Refuse, Reply, call, wait_for
@@ -471,3 +471,17 @@ def test_more_schedules_than_start_at_once_all_run(lodger, telegram):
     assert lodger.command("schedule", "list").stdout.count("errand") == count
     come_due(lodger)
     wait_for(lambda: len(telegram.showing("⏰")) == count)
+
+
+def test_more_schedules_than_one_batch_all_move_to_a_new_zone(lodger):
+    reply_to(lodger.start(), "/schedules add reminder cron 0 9 1 1 *: Water the plants")
+    lodger.stop()
+    with contextlib.closing(sqlite3.connect(lodger.state / "journal.db")) as journal, journal:
+        columns = ", ".join(
+            row[1] for row in journal.execute("PRAGMA table_info(schedules)") if row[1] != "id"
+        )
+        for _ in range(2 * MOVED_AT_ONCE):
+            journal.execute(f"INSERT INTO schedules ({columns}) SELECT {columns} FROM schedules LIMIT 1")
+    lodger.configure(agent={"timezone": "Asia/Tokyo"}).start()
+    zones = "SELECT json_extract(timing, '$.zone'), count(*) FROM schedules GROUP BY 1"
+    wait_for(lambda: lodger.query(zones) == [("Asia/Tokyo", 2 * MOVED_AT_ONCE + 1)])
