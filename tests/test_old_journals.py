@@ -9,6 +9,7 @@ import pytest
 from agent.actions import Action, Effect
 from agent.commands import classify
 from tests.harness import ROOT
+from tests.standins import call
 from tests.tasks import Task, reply_to, shell
 
 
@@ -28,6 +29,14 @@ def test_chats_cards_grants_schedules_and_memories_are_all_there(lodger, model, 
     assert "Miso" in reply_to(lodger, "/memory")
     assert not Task(lodger, shell("touch again")).asks()
     assert "make a folder" in model.requests[-1].text
+
+
+def test_titles_and_pages_are_there(lodger):
+    install(lodger, ROOT / "tests/journals/0.2.sql")
+    lodger.telegram.next_update_id += 1000
+    reply_to(lodger.start(), "/chats")
+    lodger.telegram.wait("Chats", button="House and garden")
+    assert "<p>Fern</p>" in Task(lodger, call("read_page", name="plants")).result()
 
 
 def test_a_journal_from_a_newer_release_is_refused_and_left_alone(lodger):
