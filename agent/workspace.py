@@ -62,6 +62,7 @@ class Workspace:
     # Every project that `locate` has found a path in, or above. Each call has a workspace of its own.
     reached: set[View] = field(default_factory=set, compare=False)
     located: set[Place] = field(default_factory=set, compare=False)
+    opened: list[Place] = field(default_factory=list, compare=False)  # whose text has been looked at
 
     @property
     def primary(self) -> View:

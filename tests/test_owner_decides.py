@@ -3,6 +3,7 @@
 # ruff: noqa: F401, F811 (fixtures)
 import pytest
 
+from agent.secrets import MASK
 from lodger import features
 from lodger.config import Config
 from lodger.paths import Paths
@@ -96,3 +97,18 @@ def test_a_subagent_that_only_reads_starts_no_routine(lodger, model, screen):
     Script(lodger, call("open_app", name="shop"), call("save_routine", name="browse")).results()
     model.on("its job", Reply(calls=[call("run_routine", name="browse")]), lambda asked: asked.results[-1])
     assert "may only read" in Task(lodger, call("subagent", name="reader", task="its job")).result()
+
+
+def test_an_edit_that_does_not_fit_tells_nothing_of_an_outside_file_unasked(lodger):
+    (outside := lodger.folder / "diary.txt").write_text("pin 1234\n")
+    lodger.start(mode="auto")
+    for probe in (
+        call("edit_file", path=str(outside), old="pin 9", new="x"),
+        call("edit_file", path=str(outside), old="pin 1", new=MASK),
+        call("apply_patch", patch=f"--- {outside}\n+++ {outside}\n@@\n-pin 9\n+x\n"),
+    ):
+        task = Task(lodger, probe)
+        assert "outside the workspace" in task.card().text
+        task.tap("Approve")
+        assert task.result().startswith("Error: ")
+    assert outside.read_text() == "pin 1234\n"

@@ -24,6 +24,7 @@ from agent.store.chats import Chat
 from agent.store.runs import Outcome, Run, RunState
 from agent.text import lines, one_line
 from agent.toolbox import Context, Plan, Result
+from agent.tools.places import action_on
 from agent.tools.shell import for_the_owner
 
 logger = logging.getLogger(__name__)
@@ -39,7 +40,8 @@ UNKNOWN = (
 
 async def use(agent: Agent, chat: Chat, run: Run, call: Call, in_turn: bool) -> None:
     """The gate looks at a call again right before it runs, so an approval is for what is true now."""
-
+    context: Context | None = None
+    plan: Plan | None
     try:
         context = Context(agent, chat, call, agent.workspace_for(chat))
         if context.workspace.project.location != call.project:
@@ -52,7 +54,9 @@ async def use(agent: Agent, chat: Chat, run: Run, call: Call, in_turn: bool) -> 
         for guard in agent.hooks.guards:
             guard(context, plan.action)
     except Exception as error:
-        plan, failure, local = None, _explain(error), isinstance(error, Revealing)
+        failure = _explain(error)
+        local = isinstance(error, Revealing) or bool(context and context.workspace.opened)
+        plan = _as_a_read(context, failure) if context else None
     if overruled(agent, call):
         return
 
@@ -60,12 +64,23 @@ async def use(agent: Agent, chat: Chat, run: Run, call: Call, in_turn: bool) -> 
         show_card(agent, chat, call, plan.action, ask, tool.editable)
     elif not in_turn:
         agent.calls.change(call, state=CallState.READY)
-    elif plan:
+    elif plan and context:
         await _run(context, run, plan, tool.untrusted)
     else:
         with agent.journal.transaction():
             show_outcome(agent, chat, call, tr("Not run. {problem}", problem=failure.text))
             _record(agent, chat, run, call, failure, local=local)
+
+
+def _as_a_read(context: Context, failure: Result) -> Plan | None:
+    """Why an edit does not fit tells what its file holds, so outside the workspace it passes the gate."""
+
+    async def perform() -> Result:
+        return failure
+
+    if outside := [place for place in context.workspace.opened if not place.inside]:
+        return Plan(action_on(tr("Read a file"), Effect.READ, context.workspace, *outside), perform)
+    return None
 
 
 async def _run(context: Context, run: Run, plan: Plan, untrusted: bool) -> None:

@@ -42,6 +42,7 @@ async def text_at(workspace: Workspace, place: Place) -> str | None:
     content = await workspace.host.read(place.path, MAX_BYTES)
     if content is None:
         return None
+    workspace.opened.append(place)
     if b"\0" not in content:  # UTF-16 and many binary files would decode, as nonsense.
         with contextlib.suppress(UnicodeDecodeError):
             return content.decode()
