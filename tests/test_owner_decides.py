@@ -109,6 +109,7 @@ def test_an_edit_that_does_not_fit_tells_nothing_of_an_outside_file_unasked(lodg
     ):
         task = Task(lodger, probe)
         assert "outside the workspace" in task.card().text
+        assert not lodger.telegram.showing("Always allow")
         task.tap("Approve")
         assert task.result().startswith("Error: ")
     assert outside.read_text() == "pin 1234\n"

@@ -79,7 +79,8 @@ def _as_a_read(context: Context, failure: Result) -> Plan | None:
         return failure
 
     if outside := [place for place in context.workspace.opened if not place.inside]:
-        return Plan(action_on(tr("Read a file"), Effect.READ, context.workspace, *outside), perform)
+        action = action_on(tr("Read a file"), Effect.READ, context.workspace, *outside)
+        return Plan(replace(action, exact=None), perform)  # A grant would be the editing tool's.
     return None
 
 
