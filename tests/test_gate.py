@@ -206,6 +206,7 @@ def test_a_download_is_recognised_wherever_it_stands():
     fetching += [
         "curl localhost https://a.test",
         "curl localhost.a.test",
+        "curl -x http://127.0.0.1:8080 a.test",
         "curl localhost $URL",
         "xargs curl",
     ]

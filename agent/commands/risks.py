@@ -73,6 +73,7 @@ _FETCHERS = (
     "gh|glab api|issue|pr|mr|gist|release|repo|search",
 )
 _ON_THIS_MACHINE = re.compile(r"(https?://)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/.*)?")
+_ADDRESS = re.compile(r".*://|[\w-]+(\.[\w-]+)+(:\d+)?(/|$)")
 
 
 def fetches_text(call: Call) -> bool:
@@ -80,7 +81,8 @@ def fetches_text(call: Call) -> bool:
     if not any(map(call.matches, _FETCHERS)):
         return False
     elsewhere = [word for word in call.arguments if not _ON_THIS_MACHINE.fullmatch(word.text)]
-    return len(elsewhere) == len(call.arguments) or any("://" in w.text or w.computed for w in elsewhere)
+    names_another = any(_ADDRESS.match(word.text) or word.computed for word in elsewhere)
+    return names_another or len(elsewhere) == len(call.arguments)
 
 
 def risk_of(call: Call, *, after_download: bool) -> str | None:
