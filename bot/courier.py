@@ -6,13 +6,14 @@ Uploads run beside the rest, so that a slow one holds up only its own letter and
 import asyncio
 import contextlib
 import logging
+import math
 import sqlite3
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent.core import Agent
-from agent.events import Event, Posted, Stirred
+from agent.events import Event, Posted
 from agent.language import tr
 from agent.store.outbox import Envelope
 from bot.api import Api, Cause, Trouble
@@ -57,6 +58,7 @@ class Courier:
         self._wake = asyncio.Event()
         self._backoff = Backoff()
         self._retry_at = 0.0
+        self._wakes_at = math.inf  # by itself
         self._delivery: Delivery | None = None
         self._tasks = asyncio.TaskGroup()
         self._uploading: dict[bool, str] = {}  # keys, by `is_card`: a card never waits behind a large file
@@ -71,10 +73,13 @@ class Courier:
 
     def _hear(self, event: Event) -> None:
         self._live.hear(event)
-        if not isinstance(event, Stirred) and (
-            not isinstance(event, Posted) or event.address.channel == CHANNEL
-        ):
+        is_news = event.address.channel == CHANNEL if isinstance(event, Posted) else self._is_due_sooner()
+        if is_news:
             self._wake.set()
+
+    def _is_due_sooner(self) -> bool:
+        wait, _ = self._previewer.next_item()
+        return wait is not None and time.monotonic() + wait < self._wakes_at
 
     async def run(self) -> None:
         self._agent.outbox.sweep()
@@ -84,12 +89,14 @@ class Courier:
     async def _keep_working(self) -> None:
         while True:
             self._wake.clear()
+            self._wakes_at = math.inf
             try:
                 idle = await self._work()
             except (Trouble, sqlite3.Error) as error:
                 self._note(error)
                 idle = 0
             if idle != 0:
+                self._wakes_at = math.inf if idle is None else time.monotonic() + idle
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(idle):
                         await self._wake.wait()
@@ -128,7 +135,8 @@ class Courier:
             upload = self._tasks.create_task(self._upload(owner, delivery))
             await asyncio.wait([upload], timeout=UPLOAD_GRACE)
         else:
-            in_doubt = bool(self.trouble and self.trouble.cause in (Cause.LOST, Cause.SERVER))
+            failing = self.trouble and self.trouble.cause in (Cause.LOST, Cause.SERVER)
+            in_doubt = bool(failing or (change.slot and change.slot.losses and not change.slot.message_id))
             await self._apply(owner, delivery, change, in_doubt)
         return 0
 

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 MAX_LOSSES = 2  # Telegram has no idempotency key, so a send of unknown outcome is repeated only once.
 MAX_TOPIC_MISSES = 2  # Telegram has been known to miss a topic that is there.
 SLOWEST_UPLOAD = 30_000  # bytes a second
-LONGEST_QUICK_RENDER = 2000  # characters: the hardest Markdown of this length takes 30 ms
+LONGEST_QUICK_RENDER = 2000  # characters
 
 
 async def draw(letter: Letter, forms: Forms) -> Parts:

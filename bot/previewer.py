@@ -13,8 +13,8 @@ class Previewer:
     def __init__(self, live: Live, display: Display, budget: Budget, on_success: Callable[[], None]) -> None:
         self._live, self._display, self._budget, self._note_success = live, display, budget, on_success
 
-    async def work(self, owner: int) -> float | None:
-        """Make at most one change. Returns the seconds until the next; None if there is none."""
+    def next_item(self) -> tuple[float | None, Preview | Typing | None]:
+        """What is to be shown first, and in how many seconds."""
         now, live = time.monotonic(), self._live
         waits: list[tuple[float, Preview | Typing]] = [
             *(
@@ -24,7 +24,11 @@ class Previewer:
             ),
             *((max(t.due - now, self._budget.wait_for(0)), t) for t in live.typing.values() if t.left),
         ]
-        wait, item = min(waits, key=lambda pair: pair[0], default=(None, None))
+        return min(waits, key=lambda pair: pair[0], default=(None, None))
+
+    async def work(self, owner: int) -> float | None:
+        """Make at most one change. Returns the seconds until the next; None if there is none."""
+        wait, item = self.next_item()
         if item is None or wait:
             return wait
         await (

@@ -42,6 +42,21 @@ def test_a_send_of_unknown_outcome_is_repeated_once_and_marked(lodger, telegram,
     assert not notice.silent
 
 
+def test_a_restart_does_not_spend_the_one_repeat_while_telegram_is_down(lodger, telegram, model):
+    lodger.start()
+    telegram.fail("getMe", BadGateway, times=None)
+    telegram.fail("sendMessage", BadGateway, times=None)
+    telegram.say("hello")
+    wait_for(lambda: lodger.query("SELECT 1 FROM shown WHERE losses"))
+    lodger.kill()
+    probes = len(telegram.called("getMe"))
+    lodger.start()
+    wait_for(lambda: len(telegram.called("getMe")) > probes)
+    assert len(telegram.called("sendMessage")) == 1
+    telegram.heal()
+    telegram.wait("Noted.", timeout=30)
+
+
 def test_a_refused_message_holds_up_nothing_and_can_be_sent_again(lodger, telegram):
     lodger.start()
     telegram.fail("sendMessage", Refuse(400, "Bad Request: no"), times=None, when=holding("/status"))

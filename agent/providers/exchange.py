@@ -39,6 +39,9 @@ class PartialCall:
     index: int | None = None
 
 
+_dumps = json.JSONEncoder(ensure_ascii=False).encode  # json.dumps would build one for every call.
+
+
 class Exchange(ABC):
     """One request in one wire format, and its answer as it streams in."""
 
@@ -181,7 +184,7 @@ def pictures_of(message: Message) -> Iterator[tuple[str, str]]:
 
 
 def arguments_of(call: ToolRequest) -> str:
-    return json.dumps(call.arguments or {}, ensure_ascii=False)
+    return _dumps(call.arguments or {})
 
 
 def parts_of(message: Message, key: str, text: Json, draw: Callable[[ToolRequest], Json]) -> list[Json]:
@@ -195,7 +198,7 @@ def _with_valid_reasoning(request: Request, binds: bool) -> tuple[list[Message],
     """The history less the reasoning that this model must not get, and a fingerprint of it all if `binds`."""
     own = [message.model == request.author for message in request.history]
     start = max((at for at, each in enumerate(request.history) if own[at] and each.starts_afresh), default=0)
-    history, sent = [], hashlib.sha256(repr((request.system, list(request.tools))).encode())
+    history, sent = [], hashlib.sha256(repr((request.system, list(request.tools))).encode() if binds else b"")
     for at, message in enumerate(request.history):
         if not own[at] or at < start or (binds and message.prefix != sent.hexdigest()[:16]):
             message = message.without_reasoning()
