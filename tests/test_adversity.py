@@ -51,6 +51,7 @@ def test_damage_under_a_running_service_is_reported_once_and_the_message_waits(
     assert lodger.query("PRAGMA integrity_check") == [("ok",)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["facts", "runs"])
 def test_damage_found_at_the_start_is_named_and_a_waiting_card_outlasts_it(lodger, telegram, table):
     task = Task(lodger.start(), shell("echo once >> effects"))
@@ -106,6 +107,7 @@ def test_a_clock_that_went_back_while_lodger_was_down_is_reported(lodger, telegr
     assert "2 h" in telegram.wait("clock has gone back").text
 
 
+@pytest.mark.slow
 def test_an_answer_that_a_revoked_token_held_up_comes_with_the_new_one(lodger, telegram, model):
     model.first(Reply("Thought.", hold=(hold := threading.Event())))
     lodger.start()

@@ -66,6 +66,7 @@ def test_a_cards_picture_comes_first_and_only_once(lodger, telegram, attach):
     assert len(telegram.called("sendPhoto")) == 1
 
 
+@pytest.mark.slow
 def test_a_stuck_upload_holds_up_no_card_or_answer_and_survives_a_kill(lodger, telegram, model, attach):
     post(lodger, "file", attachment=attach("big.bin", b"\0" * 1000))
     post(lodger, "next", attachment=attach("next.bin", b"\0"))
@@ -91,6 +92,7 @@ def test_a_card_goes_without_a_picture_that_is_stuck(lodger, telegram, attach):
     assert "took too long" in telegram.wait("Tap here?", button="Go", timeout=40).text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [LoseResponse, Refuse(400, "Bad Request: no")])
 def test_a_file_that_was_not_confirmed_can_be_sent_again(lodger, telegram, attach, fault):
     post(lodger, "file", attachment=attach("report.txt", b"figures"))

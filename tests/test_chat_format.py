@@ -84,6 +84,7 @@ RECORDINGS = [  # how the text ends; the calls; tokens in and out, and any cost
 ]
 
 
+@pytest.mark.slow
 @recorded
 @pytest.mark.parametrize(("name", "ending", "calls", "tokens"), RECORDINGS)
 def test_a_recorded_stream_reads_the_same_wherever_it_is_cut(name, ending, calls, tokens):
@@ -216,6 +217,7 @@ def test_a_list_of_models_gives_what_it_knows():
     assert models_in({"models": listed}) == [ModelInfo("g", context=9), ModelInfo("s")]
 
 
+@pytest.mark.slow
 @recorded
 @pytest.mark.parametrize(
     ("name", "words"),

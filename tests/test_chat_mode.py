@@ -1,5 +1,7 @@
 """/chat, Continue in Code and /instructions."""
 
+import pytest
+
 from tests.standins import call
 from tests.tasks import FORWARDED, Task, edit, read, reply_to, shell, toast, write
 
@@ -27,6 +29,7 @@ def test_chat_mode_offers_and_allows_only_reading_whatever_the_mode(lodger, mode
     assert "shell" in model.requests[-1].tools and "continue_in_code" not in model.requests[-1].tools
 
 
+@pytest.mark.slow
 def test_continue_in_code_carries_the_plan_and_the_mark_and_runs_nothing(lodger, telegram, model):
     (folder := lodger.folder / "site").mkdir()
     reply_to(lodger.start(mode="auto"), f"/project add {folder}")

@@ -115,6 +115,7 @@ def test_topics_run_side_by_side_with_their_own_settings_and_take_their_titles(l
     wait_for(lambda: telegram.topics == {first: "Sums", second: "Quick one"})
 
 
+@pytest.mark.slow
 def test_a_fork_has_what_was_known_at_its_answer_and_no_more(lodger, telegram, model):
     model.on("<transcript>", "THE GIST")
     lodger.start()
@@ -167,6 +168,7 @@ def test_a_chat_is_exported_as_markdown_and_json(lodger, telegram, model):
     assert messages[1]["requests"][0]["arguments"] == {"command": "echo hi"}
 
 
+@pytest.mark.slow
 def test_a_deleted_chat_leaves_no_trace_and_spares_what_another_needs(lodger, telegram, model):
     def traces():
         files = (file for folder in (lodger.state, lodger.workspace) for file in folder.rglob("*"))

@@ -2,6 +2,8 @@
 
 import threading
 
+import pytest
+
 from bot.handlers import ROUTES
 from tests.standins import OWNER, Error, Reply, wait_for
 from tests.tasks import Task, read, reply_to, shell, toast
@@ -72,6 +74,7 @@ def test_a_model_that_repeats_itself_is_warned_and_then_ended(lodger, telegram, 
     assert "Change course" not in Task(lodger, shell("cat absent")).result()
 
 
+@pytest.mark.slow
 def test_a_long_run_is_parked_and_can_go_on(lodger, telegram, model):
     model.on("wander", *(Reply(calls=[read(f"absent{number}")]) for number in range(102)), "Home.")
     lodger.start()

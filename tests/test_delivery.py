@@ -29,6 +29,7 @@ def test_an_answer_waits_on_disk_through_an_outage_and_a_restart(lodger, telegra
     assert len(model.requests) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [LoseResponse, BadGateway])
 def test_a_send_of_unknown_outcome_is_repeated_once_and_marked(lodger, telegram, model, fault):
     answer = f"{'Long enough to be cut short in a notice. ' * 2}The end."
@@ -42,6 +43,7 @@ def test_a_send_of_unknown_outcome_is_repeated_once_and_marked(lodger, telegram,
     assert not notice.silent
 
 
+@pytest.mark.slow
 def test_a_restart_does_not_spend_the_one_repeat_while_telegram_is_down(lodger, telegram, model):
     lodger.start()
     telegram.fail("getMe", BadGateway, times=None)
@@ -143,6 +145,7 @@ def test_a_huge_answer_is_a_file_with_its_opening_inline(lodger, telegram, model
     assert text.startswith(opening.text.partition("\n")[0] + " ") and "word100 " in opening.text
 
 
+@pytest.mark.slow
 def test_the_words_of_a_broken_attempt_do_not_become_the_answers_place(lodger, telegram, model):
     broken = Reply("Half a", stall=True)
     model.first(

@@ -51,6 +51,7 @@ def test_a_healthy_lodger_passes_and_keeps_its_poll(lodger, telegram, model):
     assert "[ok] service" in report and f"{OWNER}\n" not in report
 
 
+@pytest.mark.slow
 def test_the_chat_gets_the_report_in_the_owners_language_and_scripts_get_english(lodger, telegram):
     russian = gettext.translation("lodger", LOCALES, ["ru"]).gettext
     lodger.configure(agent={"language": "ru"})
@@ -81,6 +82,7 @@ def test_each_refusal_gets_its_own_fix(lodger, telegram, model):
     assert "agent.workspace" in checks["shell"]
 
 
+@pytest.mark.slow
 def test_the_model_that_is_tried_is_the_one_chosen_for_all_chats(lodger, telegram, model):
     reply_to(lodger.start(), "/model test/chosen")
     reply_to(lodger, "/model")

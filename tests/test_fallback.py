@@ -27,6 +27,7 @@ def let_time_pass(lodger):
         )
 
 
+@pytest.mark.slow
 def test_a_stand_in_is_announced_once_and_gives_way_again(lodger, model, spare):
     model.first(NO_CREDIT)
     said = reply_to(lodger.start(), "hello")
@@ -65,6 +66,7 @@ def test_local_data_goes_only_to_a_stand_in_that_is_cleared_for_it(lodger, teleg
     assert "dear diary" in spare.requests[-1].text
 
 
+@pytest.mark.slow
 def test_offline_a_run_uses_what_can_be_reached_or_else_waits(lodger, telegram, model, spare):
     model.offline()
     assert "stands in" in reply_to(lodger.start(), "hello")

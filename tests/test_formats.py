@@ -35,6 +35,7 @@ def lodger(lodger, model):
     return lodger.configure(provider={"api": model.api}, agent={"mode": "full", "notify_after_seconds": 600})
 
 
+@pytest.mark.slow
 @every_format
 def test_a_task_with_parallel_calls_pictures_and_a_broken_stream(lodger, telegram, model):
     Image.new("RGB", (8, 8), "red").save(picture := io.BytesIO(), "JPEG")
@@ -79,6 +80,7 @@ def test_each_request_extends_the_one_before_until_a_group_loads(lodger, model):
         assert len(model.replayed[-1]) == (17 if model.api == "anthropic" else 38)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", SIGNING, indirect=True)
 def test_rejected_reasoning_is_dropped_for_good_after_one_retry(lodger, model):
     model.on("look", LOOK, Reply("Seen.", thought="That is all."))

@@ -22,6 +22,7 @@ from tests.test_outline import node, page
 SEEDS = {"commands": 3, "patches": 15, "streams": 15, "markdown": 30, "screens": 200}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", fuzz.FUZZERS)
 def test_a_parser_satisfies_its_oracles(name):
     if name == "commands" and not shutil.which("strace"):

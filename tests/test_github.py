@@ -71,6 +71,7 @@ def test_sign_in_by_device_flow(lodger, github):
     lodger.telegram.wait("Signed in to GitHub as robin")
 
 
+@pytest.mark.slow
 def test_what_is_read_marks_the_chat_and_a_pull_request_asks(lodger, github, site):
     item = {"number": 3, "title": "Crash", "state": "open", "user": USER, "labels": [], "body": None}
     github.answers = {

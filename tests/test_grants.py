@@ -1,9 +1,12 @@
 """Always allow, and /grants."""
 
+import pytest
+
 from tests.standins import wait_for
 from tests.tasks import FORWARDED, Task, read, reply_to, shell, toast, write
 
 
+@pytest.mark.slow
 def test_a_grant_is_narrow_lasts_and_can_be_revoked(lodger, telegram):
     (lodger.workspace / "notes.txt").touch()
     lodger.start()
@@ -27,6 +30,7 @@ def test_a_grant_is_narrow_lasts_and_can_be_revoked(lodger, telegram):
     assert Task(lodger, outside).asks()
 
 
+@pytest.mark.slow
 def test_a_grant_stays_with_its_tool_and_only_an_exact_one_holds_when_marked(lodger):
     lodger.start()
     for each in (write("a"), shell("touch a"), shell("echo x > a")):

@@ -143,6 +143,7 @@ def test_a_browser_on_the_device_finishes_the_sign_in_and_two_runs_share_one_ref
     assert "not signed in" in ask(lodger)[-1] and openai.refreshes == 3
 
 
+@pytest.mark.slow
 def test_a_pasted_redirect_signs_in_even_after_a_restart(lodger, openai):
     openai.claims = {"nonce": "another sign-in's"}
     assert "not valid" in ask(lodger, consent(lodger.start(), openai))[-1]

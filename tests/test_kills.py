@@ -26,6 +26,7 @@ def test_killed_while_idle(lodger, telegram, model, tree):
     assert [message.text for message in telegram.messages] == ["Still here."]
 
 
+@pytest.mark.slow
 @whole_tree_or_parent
 def test_killed_in_a_model_call(lodger, telegram, model, tree):
     model.first(Reply("never sent", hold=threading.Event()))
@@ -37,6 +38,7 @@ def test_killed_in_a_model_call(lodger, telegram, model, tree):
     assert [message.text for message in telegram.messages] == ["Thought."]
 
 
+@pytest.mark.slow
 @whole_tree_or_parent
 def test_killed_in_a_command(lodger, telegram, model, tree):
     command = "echo sent >> sms.txt; sleep 600 & echo $! > pid; wait"
@@ -55,6 +57,7 @@ def test_killed_in_a_command(lodger, telegram, model, tree):
     assert not alive(sleeper)
 
 
+@pytest.mark.slow
 @whole_tree_or_parent
 def test_killed_with_an_approval_waiting(lodger, telegram, model, tree):
     model.on("note it", Reply(calls=[call("shell", command="echo x >> note.txt")]), "Noted down.")
@@ -80,6 +83,7 @@ def test_a_command_that_kills_lodger_is_not_run_again(lodger, telegram, model):
     assert (lodger.workspace / "ran.txt").read_text() == "x\n"
 
 
+@pytest.mark.slow
 def test_three_deaths_at_one_step_park_the_run(lodger, telegram, model):
     model.first(*[Reply("never sent", hold=threading.Event())] * 3)
     model.on("think", "Thought.")
@@ -92,6 +96,7 @@ def test_three_deaths_at_one_step_park_the_run(lodger, telegram, model):
     telegram.wait("Thought.")
 
 
+@pytest.mark.slow
 def test_clean_exits_are_not_deaths_and_end_the_running_command(lodger, telegram, model):
     hold = threading.Event()
     model.on(

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from agent.secrets import MASK, Secrets
 from tests.standins import KEY, TOKEN, Drop, Error, Refuse, Reply
 
@@ -13,6 +15,7 @@ bot.desk.Desk.read = lambda *given: (fail if given[2].literal == "fail" else rea
 """
 
 
+@pytest.mark.slow
 def test_secrets_in_errors_messages_and_answers_go_nowhere(lodger, telegram, model):
     telegram.fail("getUpdates", Refuse(500, f"Failed at /bot{TOKEN}/getUpdates"))
     telegram.fail("sendMessage", Drop)

@@ -7,6 +7,8 @@ import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from agent.config import NetworkConfig, ProviderConfig
 from agent.models.known import Model
 from agent.models.meter import FREE, prices_of
@@ -79,6 +81,7 @@ def test_a_run_is_limited_in_tokens_and_counts_those_of_its_child_chats(lodger, 
     assert "Finished" in reply_to(lodger, "a new run starts from nothing")
 
 
+@pytest.mark.slow
 def test_time_counts_work_but_not_waiting_for_the_owner(lodger, telegram):
     lodger.configure(limits={"day_minutes": 0.02}).start()
     task = Task(lodger, shell("touch a"))

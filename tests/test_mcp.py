@@ -227,6 +227,7 @@ def test_a_pasted_secret_reaches_only_its_server(lodger, telegram, model):
     assert "There are none yet" in ask(lodger, "/mcp")[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["halves", "file"])
 def test_a_config_in_two_halves_or_in_a_file_gives_its_secret_to_nobody(lodger, telegram, model, form):
     server = {"command": "notes-server", "env": {"NOTES_TOKEN": SECRET}}

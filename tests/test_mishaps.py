@@ -1,5 +1,7 @@
 """Moments that cannot be reached from outside, so a little code is planted in the process."""
 
+import pytest
+
 from tests.standins import wait_for
 from tests.tasks import Task, reply_to, shell
 
@@ -20,6 +22,7 @@ agent.hooks.Hooks.__init__ = lambda hooks: start(hooks) or hooks.before_call.app
 """
 
 
+@pytest.mark.slow
 def test_an_update_that_kills_the_process_three_times_is_set_aside(lodger, telegram):
     lodger.plant(DEADLY_UPDATE)
     telegram.say("deadly")

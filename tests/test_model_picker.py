@@ -54,6 +54,7 @@ def press(lodger, *labels):
     return next((each for each in reversed(lodger.telegram.messages) if each.labels), None)
 
 
+@pytest.mark.slow
 def test_a_model_is_found_starred_and_chosen_with_a_thinking_level(lodger, model, prices):
     reply_to(lodger.start(), "/model")
     assert "big-00 · $3/$15 · 200k" in press(lodger, "test ›").labels

@@ -61,6 +61,7 @@ def test_with_no_service_notify_delivers_or_says_that_it_only_queued(lodger, tel
     assert [(each.text, each.document) for each in telegram.messages[1:]] == [("second", b"\0\1\2")]
 
 
+@pytest.mark.slow
 def test_lodgers_own_commands_may_notify_but_not_ask_or_share(lodger, telegram, model):
     program = f"LODGER_HOME={lodger.home} {shlex.join(lodger.program)}"
     requests = ["notify built", f"notify --file {lodger.config}", "ask more", "share https://example.com"]

@@ -247,6 +247,7 @@ def test_the_briefing_holds_nothing_that_was_read_or_sent(lodger, phone, state, 
     assert not any(word in model.requests[-1].text for word in ("Sam", "1111111", "Late"))
 
 
+@pytest.mark.slow
 def test_what_can_cut_the_link_asks_in_auto(lodger, android, state):
     lodger.start(mode="auto")
     for name, value in [("wifi", "off"), ("airplane_mode", "on"), ("global/http_proxy", "x:1")]:
@@ -288,6 +289,7 @@ def test_the_floor_holds_in_full(lodger, phone, android, state):
     assert asks(lodger, "set_setting", name="secure/enabled_notification_listeners", value="a/b")
 
 
+@pytest.mark.slow
 def test_sensing_and_signalling(lodger, phone, telegram, state):
     missed = {"name": "Sam Lee", "phone_number": "+491511111111", "type": "MISSED", "duration": "00:00"}
     state.call_log += [missed | {"date": "2030-01-31 08:00:00"}]
@@ -325,6 +327,7 @@ def test_sensing_and_signalling(lodger, phone, telegram, state):
     assert state.shared == [AWKWARD, lodger.workspace / "my notes.txt"]
 
 
+@pytest.mark.slow
 def test_grants_of_the_first_release_hold_in_another_language(lodger, android, state):
     granted = {
         "5 min 0 s tea": call("set_timer", seconds=300, label="tea"),
@@ -381,6 +384,7 @@ def test_calendar_clock_media_and_log(lodger, android, state):
     assert state.media_keys == ["next"]
 
 
+@pytest.mark.slow
 def test_an_app_is_installed_byte_for_byte_after_a_card(lodger, android, state):
     apk = lodger.workspace / "my app.apk"
     with zipfile.ZipFile(apk, "w") as archive:

@@ -15,6 +15,7 @@ from tests.standins.telegram_api import RIVAL
 from tests.tasks import status_details
 
 
+@pytest.mark.slow
 def test_a_poll_that_never_answers_is_abandoned(lodger, telegram):
     lodger.configure(telegram={"poll_seconds": 1})
     telegram.fail("getUpdates", Hang)
@@ -25,6 +26,7 @@ def test_a_poll_that_never_answers_is_abandoned(lodger, telegram):
     assert telegram.overlapping_polls == 0
 
 
+@pytest.mark.slow
 def test_a_second_copy_exits_and_a_rival_is_reported_once(lodger, telegram, model):
     telegram.fail("getUpdates", Refuse(409, RIVAL), times=3)
     telegram.say("hello")
@@ -101,6 +103,7 @@ def test_a_revoked_token_is_explained_where_lodger_runs(lodger, telegram):
     assert lodger.output.count("rejects the bot token") == 1
 
 
+@pytest.mark.slow
 def test_after_a_gap_the_owner_is_pointed_to_the_cards_that_wait(lodger, telegram, model):
     model.on("touch", Reply(calls=[call("shell", command="touch made")]))
     model.on("look", Reply(calls=[call("shell", command="ls")]))
@@ -121,6 +124,7 @@ def test_after_a_gap_the_owner_is_pointed_to_the_cards_that_wait(lodger, telegra
     wait_for((lodger.workspace / "made").exists)
 
 
+@pytest.mark.slow
 def test_a_start_waits_for_a_command_that_holds_the_lock(lodger, telegram):
     with try_lock(Paths(lodger.config, lodger.state)):
         lodger.start(wait=False)

@@ -53,6 +53,7 @@ def test_a_privileged_command_asks_and_names_who_ran_it(lodger, android):
     assert reply_to(lodger, "/sh Shizuku: getprop ro.product.model") == "[rish, uid 2000]\nPixel 7"
 
 
+@pytest.mark.slow
 def test_root_is_opt_in_and_the_setting_is_kept(lodger, telegram, android):
     android.rooted = True
     lodger.start(mode="full")
@@ -128,6 +129,7 @@ def limits(monkeypatch):
     return state
 
 
+@pytest.mark.slow
 def test_set_up_walks_from_nothing_to_lifted_limits(limits, lodger, telegram, phone, android):
     phone.remove("rish")
     android.shizuku = "stopped"
@@ -155,6 +157,7 @@ def test_set_up_walks_from_nothing_to_lifted_limits(limits, lodger, telegram, ph
     assert limits.settings == {("global", "settings_enable_monitor_phantom_procs"): "false"}
 
 
+@pytest.mark.slow
 def test_adb_is_paired_from_the_chat(lodger, android):
     android.shizuku, android.adb_pairing, android.adb_port = "missing", (37123, "482913"), 41000
     lodger.start()

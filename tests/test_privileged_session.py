@@ -82,6 +82,7 @@ def test_output_and_status_come_out_exactly(android, play):
     play(scene)
 
 
+@pytest.mark.slow
 def test_a_hang_a_flood_and_a_cancellation_end_the_command_but_not_the_shell(android, play):
     async def scene(shell):
         seen = bytearray()

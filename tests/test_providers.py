@@ -5,6 +5,8 @@ import contextlib
 import json
 import sqlite3
 
+import pytest
+
 from agent.config import NetworkConfig, ProviderConfig
 from agent.providers.provider import Provider
 from agent.secrets import Secrets
@@ -53,6 +55,7 @@ def test_each_refusal_gets_its_own_remedy_and_locks_nothing(lodger, model):
     assert len(model.requests) == 8
 
 
+@pytest.mark.slow
 def test_a_broken_stream_is_retried_without_running_a_tool_again(lodger, model):
     lodger.configure(provider={"between_outputs_seconds": 0.5}, agent={"notify_after_seconds": 600})
     model.first(
@@ -114,6 +117,7 @@ def test_an_overflow_summarises_the_oldest_turns_and_says_so(lodger, model):
     assert "/new" in ask(lodger)[-1]
 
 
+@pytest.mark.slow
 def test_an_unreachable_provider_is_reported_once_and_waited_for(lodger, telegram, model):
     model.offline()
     model.first(Error(503, "Still loading."))

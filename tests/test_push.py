@@ -108,6 +108,7 @@ def test_a_push_that_is_cut_off_is_reported_as_the_remote_has_it(lodger, github,
     assert git(site, "rev-list", "--count", "main") == "3"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["post-commit", "pre-push"])
 def test_killed_between_commit_and_push_it_ends_with_one_commit(lodger, tmp_path, moment):
     bare = publish(lodger.workspace, tmp_path / "bare")
@@ -152,6 +153,7 @@ def test_a_card_does_not_push_what_came_after_it(lodger, tmp_path):
     assert git(bare, "rev-list", "--count", "main") == "1"
 
 
+@pytest.mark.slow
 def test_the_token_reaches_github_and_nothing_else(lodger, github, site, tmp_path):
     here = lodger.workspace
     git(here, "config", "credential.helper", f"store --file {tmp_path}/stored")

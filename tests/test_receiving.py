@@ -44,6 +44,7 @@ def pdf(text):
     return f"{body}{table}trailer\n<</Size 5/Root 1 0 R>>\nstartxref\n{len(body)}\n%%EOF\n".encode()
 
 
+@pytest.mark.slow
 def test_an_album_and_the_text_behind_it_are_one_turn_even_across_a_kill(lodger, telegram, model):
     album = [photo(telegram, (90, 45), (3136, 100)), photo(telegram, (20, 20)), photo(telegram, (30, 30))]
     last = album[2][0]["file_id"]
@@ -67,6 +68,7 @@ def test_an_album_and_the_text_behind_it_are_one_turn_even_across_a_kill(lodger,
     assert not any((lodger.state / "incoming").iterdir())
 
 
+@pytest.mark.slow
 def test_all_of_a_large_album_is_seen_until_a_newer_picture_comes(lodger, telegram, model):
     sizes = [(width, 10) for width in range(10, 20)]
     lodger.start()

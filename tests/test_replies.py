@@ -58,6 +58,7 @@ def test_rejected_blocks_cost_one_message_and_an_old_server_is_asked_once(lodger
     assert (len(telegram.messages), len(telegram.called("sendRichMessage"))) == (4, 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("old_server", [False, True])
 def test_a_streamed_answer_turns_rich_in_place_even_after_a_kill(lodger, telegram, model, old_server):
     if old_server:
@@ -95,6 +96,7 @@ def test_pictures_go_as_an_album_or_one_by_one_and_places_as_pins(lodger, telegr
     assert not list((lodger.state / "spool").iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["quick", "slow", "talkative"])
 def test_thirty_calls_leave_three_messages_and_one_sound(lodger, telegram, model, kind):
     def step(n):
@@ -127,6 +129,7 @@ def test_a_long_text_between_many_calls_keeps_its_message(lodger, telegram, mode
     assert len(telegram.showing("Step ")) == 1 and telegram.showing("End.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["none", "brief", "full"])
 def test_the_setting_decides_how_much_work_shows(lodger, telegram, model, level):
     ready = threading.Event()

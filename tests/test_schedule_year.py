@@ -142,6 +142,7 @@ class World:
             self.work()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("schedules", [6, pytest.param(200, marks=pytest.mark.slow)])
 def test_every_due_time_of_a_year_has_exactly_one_row(tmp_path, monkeypatch, schedules):
     monkeypatch.setenv("HOME", str(tmp_path))

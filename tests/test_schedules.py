@@ -54,6 +54,7 @@ def test_a_weekday_prompt_is_planned_in_the_owners_zone_and_runs_in_a_fresh_chat
     assert "plan it" not in model.requests[-1].text
 
 
+@pytest.mark.slow
 def test_the_timer_fires_once_even_if_lodger_is_killed_during_the_run(lodger, telegram, model):
     hold = threading.Event()
     model.on("water the plants", Reply("Watered.", hold=hold))
@@ -352,6 +353,7 @@ def test_bad_input_is_named_and_saves_nothing(lodger, telegram, model):
     assert "in auto mode" in Task(lodger, call("edit_schedule", number=1, options={"text": "other"})).result()
 
 
+@pytest.mark.slow
 def test_the_command_line_adds_with_no_service_and_runs_through_one(lodger, telegram):
     lodger.configure()
     assert (
@@ -394,6 +396,7 @@ def test_waking_does_not_wait_for_a_poll_that_never_returns(lodger, telegram):
     telegram.wait("drink", button="Done")
 
 
+@pytest.mark.slow
 @needs_faketime
 def test_a_clock_set_far_ahead_and_back_skips_nothing(lodger, telegram):
     clock = ShiftedClock(lodger)
@@ -419,6 +422,7 @@ def test_a_huge_gap_is_owned_up_to_and_history_is_bounded(lodger):
     assert lodger.query("SELECT count(*) FROM occurrences") == [(2501,)]
 
 
+@pytest.mark.slow
 @needs_faketime
 def test_a_run_waits_for_its_conditions_and_the_phone_is_read_only_meanwhile(lodger, telegram, phone):
     clock = ShiftedClock(lodger)

@@ -65,6 +65,7 @@ def test_a_running_local_server_is_offered(fresh):
     assert 'model = "ollama/standin"' in fresh.config.read_text()
 
 
+@pytest.mark.slow
 def test_pairing_again_shuts_out_the_lost_account_while_the_service_runs(lodger, telegram, model):
     lodger.start()
     code = code_in(lodger.command("setup", typed="4\n").stdout)
@@ -84,6 +85,7 @@ def test_unpairing_with_no_service_running(lodger, telegram, model):
     assert model.requests == telegram.messages == []
 
 
+@pytest.mark.slow
 def test_a_new_token_reaches_the_running_service_and_keeps_the_pairing(lodger, telegram):
     lodger.start()
     telegram.token = f"{TOKEN}-reissued"
@@ -100,6 +102,7 @@ def test_removing_a_webhook(lodger, telegram):
     assert not telegram.webhook
 
 
+@pytest.mark.slow
 def test_the_installers_set_up_asks_only_for_what_is_missing(fresh):
     assert fresh.command("setup", "--first").returncode == 3
     assert fresh.command("setup", "--first", typed="\n1\n").returncode == 3
@@ -114,6 +117,7 @@ def test_the_installers_set_up_asks_only_for_what_is_missing(fresh):
     assert code_in(again) == code_in(done.stdout) == code_in(fresh.command("setup", typed="\n").stdout)
 
 
+@pytest.mark.slow
 def test_on_a_phone_set_up_names_the_service_and_a_paired_bot_needs_nothing(lodger, phone):
     assert lodger.command("setup", "--first").stdout == ""
     lodger.configure(telegram={"owner_id": None})

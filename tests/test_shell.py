@@ -5,6 +5,8 @@ import re
 import signal
 from pathlib import Path
 
+import pytest
+
 from tests.harness import alive
 from tests.standins import wait_for
 from tests.tasks import Task, reply_to, shell
@@ -40,6 +42,7 @@ def test_status_input_and_output(lodger):
     os.kill(child, signal.SIGKILL)
 
 
+@pytest.mark.slow
 def test_a_timeout_ends_every_child_and_keeps_the_output(lodger):
     lodger.start(mode="full")
     pids, _, rest = Task(lodger, shell(STUBBORN, timeout=2)).result().partition("\n")

@@ -116,6 +116,7 @@ def test_the_agent_writes_a_skill_only_with_approval_and_the_owner_removes_it(lo
     assert not any((lodger.state / "skills").iterdir())
 
 
+@pytest.mark.slow
 def test_a_skill_is_installed_from_git_or_a_zip_as_its_preview_showed(lodger, telegram):
     repository, installed = lodger.folder / "repository", lodger.state / "skills"
     put(repository / "skills", "one", "First body.")

@@ -34,6 +34,7 @@ def change_fact(lodger, name, change):
         journal.execute("UPDATE facts SET value = ? WHERE name = ?", [value, name])
 
 
+@pytest.mark.slow
 def test_after_a_kill_one_report_tells_the_gap_and_what_became_of_the_work(lodger, phone, telegram, model):
     lodger.start(mode="auto")
     Task(lodger, EVERY_DAY).result()
@@ -57,6 +58,7 @@ def test_after_a_kill_one_report_tells_the_gap_and_what_became_of_the_work(lodge
     assert len(telegram.showing("out of reach")) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", ["I was stopped", "the device restarted", "the device slept", "offline"])
 def test_the_report_names_the_likely_cause(lodger, telegram, cause):
     lodger.configure(telegram={"poll_seconds": 1}).start()
@@ -108,6 +110,7 @@ def test_when_ipv6_leads_nowhere_it_connects_over_ipv4(telegram, monkeypatch):
         assert asyncio.run(api.call("getMe"))["username"] == "standin_bot"
 
 
+@pytest.mark.slow
 def test_a_broken_config_is_left_alone_and_the_last_good_one_used(lodger, telegram):
     lodger.start().stop()
     good = lodger.config.read_text()
@@ -127,6 +130,7 @@ def test_a_broken_config_is_left_alone_and_the_last_good_one_used(lodger, telegr
     assert "last good" not in reply_to(lodger.restart(), "/status")
 
 
+@pytest.mark.slow
 def test_a_fallback_brings_back_no_higher_mode_old_owner_or_old_token(lodger, telegram):
     lodger.start(mode="full").stop()
     good = lodger.config.read_text()
@@ -220,6 +224,7 @@ def test_a_schedule_that_cannot_be_saved_is_not_confirmed_until_it_is(lodger, te
     assert len(telegram.showing("I cannot save anything")) == 1
 
 
+@pytest.mark.slow
 def test_sigterm_ends_it_and_a_command_that_ignores_sigterm(lodger, telegram):
     # A thread that never ends, as in a name lookup that gets no answer.
     lodger.plant("import threading; threading.Thread(target=threading.Event().wait).start()")

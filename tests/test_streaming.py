@@ -5,6 +5,8 @@ import threading
 import time
 from itertools import pairwise
 
+import pytest
+
 from tests.standins import Error, Refuse, Reply, call, wait_for
 
 WORDS = [f"word{number} " for number in range(40)]
@@ -15,6 +17,7 @@ def loud(telegram):
     return [message.text for message in telegram.messages if not message.silent]
 
 
+@pytest.mark.slow
 def test_first_words_go_out_alone_and_edits_are_spaced(lodger, telegram, model):
     model.first(Reply(chunks=WORDS, gap=0.15))
     lodger.pace(real=True).start()
@@ -40,6 +43,7 @@ def test_a_half_streamed_answer_is_overwritten_after_a_kill(lodger, telegram, mo
     assert half.text == "The second attempt."
 
 
+@pytest.mark.slow
 def test_a_flood_wait_silences_the_chat_but_not_the_polling(lodger, telegram, model):
     """The stand-in itself objects to any call made during the wait."""
     model.first(Reply(chunks=WORDS, gap=0.06))
@@ -53,6 +57,7 @@ def test_a_flood_wait_silences_the_chat_but_not_the_polling(lodger, telegram, mo
     assert [message.text for message in telegram.showing("word0")] == [WHOLE]
 
 
+@pytest.mark.slow
 def test_typing_ends_with_a_run_that_fails_or_is_stopped(lodger, telegram, model):
     lodger.plant("import bot.live; bot.live.TYPING_GAP = 0.3").start()
     for ending in ("Failed", "Stopped"):
@@ -78,6 +83,7 @@ def test_a_refused_preview_is_dropped_without_holding_up_the_rest(lodger, telegr
     assert "Sending failed" not in lodger.output
 
 
+@pytest.mark.slow
 def test_tool_work_shows_in_one_quiet_card_even_if_its_first_send_fails(lodger, telegram, model):
     command = "until [ -e go ]; do sleep 0.05; done"
     model.on("work", Reply(calls=[call("shell", command=command), call("shell", command="ls")]), "All done.")

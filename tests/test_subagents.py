@@ -4,6 +4,8 @@ import sqlite3
 import threading
 from contextlib import closing
 
+import pytest
+
 from agent.gate import STRANGER
 from tests.standins import Error, Reply, call, wait_for
 from tests.tasks import FORWARDED, Task, read, reply_to, shell, write
@@ -141,6 +143,7 @@ def test_those_of_a_strangers_run_ask_for_everything_but_reading(lodger, telegra
     assert "Denied" in task.result() and not (lodger.workspace / "planted").exists()
 
 
+@pytest.mark.slow
 def test_their_todo_lists_and_output_show_in_no_progress_card(lodger, telegram, model):
     lodger.start(mode="full")
     work = call("todo", items=["private step"]), shell("echo private line; sleep 2")

@@ -160,6 +160,7 @@ def test_searches_honour_ignore_files(lodger, project):
     check_searches(lodger, project)
 
 
+@pytest.mark.slow
 def test_a_command_waits_neither_for_input_nor_for_its_children(lodger, project):
     commands = shell("cat; pwd; exit 3"), shell("sleep 60 & echo $!"), shell("echo $$; sleep 60", timeout=2)
     status, child, late = Task(lodger, *commands).results()
@@ -184,6 +185,7 @@ def test_long_output_can_be_paged_and_holds_no_part_of_a_secret(lodger, project)
     assert not any(piece in each for each in [flood, *kept] for piece in (KEY[:3], KEY[-3:]))
 
 
+@pytest.mark.slow
 def test_a_long_command_shows_its_latest_line(lodger, project, telegram):
     task = Task(lodger, shell(r"printf 'a\n10%%\r\033[1m%s%%\n' 55; until [ -e go ]; do sleep 0.1; done"))
     telegram.wait("› 55%")
@@ -203,6 +205,7 @@ def test_a_picture_reaches_the_model_and_a_file_the_owner(lodger, project, teleg
     assert len(telegram.called("sendDocument")) == 1 and telegram.showing("Your notes")
 
 
+@pytest.mark.slow
 def test_a_job_ends_with_its_real_status_and_a_notice(lodger, project, telegram):
     command = (
         'echo "it\'s" $PWD; until [ -e go ]; do sleep 0.1; done; yes | head -c 9000000; echo end >&2; exit 7'

@@ -226,6 +226,7 @@ def test_without_git_the_change_is_made_and_the_owner_is_told(lodger):
     assert (lodger.workspace / "a").exists()
 
 
+@pytest.mark.slow
 def test_the_oldest_checkpoints_go_at_the_size_cap(lodger):
     limits = "shadow.Limits.__init__.__defaults__ = (200_000, 600_000, 200)"
     main = "import runpy; runpy.run_module('lodger', run_name='__main__')"
@@ -242,6 +243,7 @@ def test_the_oldest_checkpoints_go_at_the_size_cap(lodger):
     lodger.telegram.wait("MB to copy")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_edits_and_patches_followed_by_undo_restore_the_exact_bytes(lodger, project, seed):
     chance, words = random.Random(seed), (f"word{number}é" for number in range(10**6))
@@ -345,6 +347,7 @@ def test_undo_is_refused_while_planning_and_in_a_read_only_project(lodger, teleg
     assert (lodger.workspace / "a").exists()
 
 
+@pytest.mark.slow
 def test_a_slow_checkpoint_shows_in_the_progress_card(lodger, telegram):
     flag = hold_up(lodger, "git", "write-tree")
     task = Task(lodger.start(mode="full"), write("a"))

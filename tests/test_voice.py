@@ -80,6 +80,7 @@ def test_silence_and_failure_are_told_apart_and_reach_no_model(lodger, telegram,
     telegram.wait("Noted.")
 
 
+@pytest.mark.slow
 def test_the_first_note_offers_the_choices_and_is_then_transcribed(lodger, telegram, model, ears):
     groq = {"base_url": f"{ears.url}/v1", "needs_key": True}
     lodger.configure(providers={"groq": groq}, voice={"transcribe": None}).start()

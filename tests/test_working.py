@@ -104,6 +104,7 @@ def test_a_stopped_edit_still_makes_a_result_stale(lodger, project):
     assert "Stale, passed" in lodger.telegram.wait("Stopped after").text
 
 
+@pytest.mark.slow
 def test_the_todo_list_shows_live_and_outlasts_a_restart(lodger, telegram, model):
     lodger.start()
     hold = threading.Event()
@@ -177,6 +178,7 @@ SOURCES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("missing", [(), ("rg",), ("rg", "git")])
 def test_the_map_and_symbols_with_each_search_program(lodger, tmp_path, missing):
     (tmp_path / "bin").mkdir()
