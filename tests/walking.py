@@ -25,7 +25,7 @@ _PLACEHOLDER = re.compile(r"(?<!\$){\w*(?:[:!][^{}\s]*)?}")
 # Small words that no catalogue, command or name holds, and that few English sentences do without.
 _ENGLISH = re.compile(
     r"(?<![\w/.-])(the|is|are|was|not|no|of|to|and|for|from|with|this|that|it|has|you|your|cannot|failed"
-    r"|exit status|ok|fail)(?![\w/-])",
+    r"|exit status|ok|fail)(?![\w/…-])",
     re.I,
 )
 # What a skill's file says of itself, what git prints, and the words of the stand-ins.

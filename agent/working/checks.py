@@ -7,7 +7,7 @@ from agent.language import tr
 from agent.letters import Button, Letter
 from agent.text import cut_middle, lines
 from agent.toolbox import Context, Plan, Result
-from agent.tools.shell import shell
+from agent.tools.shell import for_the_owner, shell
 from agent.working.saved import SavedCheck, SavedChecks
 
 SECONDS = 1800  # for each check
@@ -42,7 +42,7 @@ async def report_checks(context: Context) -> Plan:
         letter = Letter(
             title=chat.title,
             text=verification.closing(run),
-            code="\n\n".join(map(_ending, outputs)),
+            code="\n\n".join(_ending(for_the_owner(each)) for each in outputs),
             buttons=[[Button(label=tr("Fix this"), data=f"checkfix:{run.id}")]] * bool(failed),
             notify=True,
         )
