@@ -83,9 +83,9 @@ class LocalHost:
                 phrase("{path} is a folder.") if file.is_dir() else phrase("{path} is not a regular file.")
             )
             raise Problem(tr(fault, path=path))
-        with file.open("rb") as opened:
-            content = opened.read(limit + 1)
-        if len(content) > limit:
+        with file.open("rb") as opened:  # Some files, as under /proc, hold more than their size says.
+            content = opened.read(limit + 1) if file.stat().st_size <= limit else None
+        if content is None or len(content) > limit:
             raise Problem(
                 tr(
                     "{path} is over {limit:,} bytes. Use shell commands on it instead.",
