@@ -47,9 +47,10 @@ def check(rng, folder, counts):
     texts = {}
     xml = f"<hierarchy>{_node(rng, itertools.count(), texts, 5)}</hierarchy>"
     seen = _outlined(xml)
+    said = json.dumps([str(item).removeprefix(item.id) for item in seen.items])  # An id can spell "w9w".
     for text, shows in texts.items():
         assert seen.shows(text) == shows, (text, xml)
-        assert (text.partition("w")[2].partition("w")[0].join("ww") in json.dumps(seen.lines)) == shows, xml
+        assert (text.partition("w")[2].partition("w")[0].join("ww") in said) == shows, xml
     moved = outline.parse(xml.replace("[0,0]", "[0,1]"))
     assert [item.id for item in moved.items] == [item.id for item in seen.items], xml
     counts["dumps"] += 1
