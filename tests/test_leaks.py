@@ -39,7 +39,8 @@ def test_secrets_in_errors_messages_and_answers_go_nowhere(lodger, telegram, mod
 
 
 def test_an_error_before_the_log_starts_is_placed_but_not_quoted(lodger):
-    lodger.plant(f"import lodger.app\nlodger.app._make_workspace = lambda _: int('{TOKEN}')")
+    lodger.env["ECHOED"] = TOKEN  # Not in the planted code, whose lines a traceback shows.
+    lodger.plant("import os, lodger.app\nlodger.app._make_workspace = lambda _: int(os.environ['ECHOED'])")
     said, log = lodger.command("run").stderr, (lodger.state / "lodger.log").read_text()
     assert "ValueError" in said and "_make_workspace" in log
     assert TOKEN not in said + log
